@@ -1,0 +1,3 @@
+package analysis
+
+var distancesJob Definition
