@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 )
 
 // Func is a quantile function made of linear pieces, with jumps between them.
@@ -150,7 +151,7 @@ func (f Func) Histogram(edges []float64) []float64 {
 func Distance2(f, g Func) float64 {
 	var sum float64
 	if f.equalAtoms() && g.equalAtoms() && f.Len() == g.Len() {
-		return otcore.Cost(f.Lo, g.Lo) / float64(f.Len())
+		return simd.Distance2(f.Lo, g.Lo) / float64(f.Len())
 	}
 	for i, j, u := 0, 0, 0.0; u < 1; {
 		fEnd, gEnd := f.End(i), g.End(j)

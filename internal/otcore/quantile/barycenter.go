@@ -1,0 +1,115 @@
+package quantile
+
+import (
+	"context"
+
+	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
+	"github.com/wasserstat/wasserstat/internal/otcore/simd"
+)
+
+// Barycenter returns the minimiser of Σ wᵢ·W2²(·, fᵢ), whose quantile function
+// is Σ wᵢ·fᵢ (Agueh and Carlier 2011). It has a piece between every two
+// breakpoints of its inputs. The weights sum to 1.
+func Barycenter(ctx context.Context, funcs []Func, weights []float64) (Func, error) {
+	parts, err := averageAlike(ctx, funcs, weights)
+	// Merging in pairs costs N log n for N pieces in all, where one by one would cost N·n.
+	for err == nil && len(parts) > 1 {
+		merged := make([]weighted, (len(parts)+1)/2)
+		err = parallel.For(ctx, len(merged), func(_, i int) error {
+			merged[i] = parts[2*i]
+			if 2*i+1 < len(parts) {
+				other := parts[2*i+1]
+				total := merged[i].weight + other.weight
+				merged[i] = weighted{Interpolate(merged[i].Func, other.Func, other.weight/total), total}
+			}
+			return nil
+		})
+		parts = merged
+	}
+	if err != nil {
+		return Func{}, err
+	}
+	return parts[0].Func, nil
+}
+
+type weighted struct {
+	Func
+	weight float64
+}
+
+// averageAlike replaces the unweighted samples of each size by the means of
+// their order statistics, and drops the functions of zero weight.
+func averageAlike(ctx context.Context, funcs []Func, weights []float64) ([]weighted, error) {
+	var groups [][]weighted
+	groupOfSize := map[int]int{}
+	for i, f := range funcs {
+		if weights[i] == 0 {
+			continue
+		}
+		group, found := groupOfSize[f.Len()]
+		if !found || !f.equalAtoms() {
+			group, groups = len(groups), append(groups, nil)
+		}
+		if f.equalAtoms() {
+			groupOfSize[f.Len()] = group
+		}
+		groups[group] = append(groups[group], weighted{f, weights[i]})
+	}
+	parts := make([]weighted, len(groups))
+	for g, group := range groups {
+		var err error
+		if parts[g], err = averageOrderStatistics(ctx, group); err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
+}
+
+func averageOrderStatistics(ctx context.Context, group []weighted) (weighted, error) {
+	if len(group) == 1 {
+		return group[0], nil
+	}
+	mean := weighted{Func: Func{Lo: make([]float64, group[0].Len())}}
+	for _, member := range group {
+		mean.weight += member.weight
+	}
+	const cached = 2048 // sums that stay in the first-level cache
+	return mean, parallel.Blocks(ctx, mean.Len(), cached, func(_, lo, hi int) error {
+		for _, member := range group {
+			simd.Axpy(member.weight/mean.weight, member.Lo[lo:hi], mean.Lo[lo:hi])
+		}
+		// The vector kernel and its scalar tail round differently, which could unsort ties.
+		for j := lo + 1; j < hi; j++ {
+			mean.Lo[j] = max(mean.Lo[j], mean.Lo[j-1])
+		}
+		return nil
+	})
+}
+
+// Interpolate returns (1−t)·f + t·g, the point at time t on the geodesic from f to g.
+func Interpolate(f, g Func, t float64) Func {
+	most := f.Len() + g.Len() - 1
+	mix := Func{Lo: make([]float64, 0, most), Ends: make([]float64, 0, most)}
+	sloped := f.Hi != nil || g.Hi != nil
+	if sloped {
+		mix.Hi = make([]float64, 0, most)
+	}
+	top := (1-t)*f.Lo[0] + t*g.Lo[0] // the running maximum keeps rounding from unsorting the values
+	for i, j, u := 0, 0, 0.0; u < 1; {
+		fEnd, gEnd := f.End(i), g.End(j)
+		next := min(fEnd, gEnd)
+		top = max(top, (1-t)*f.On(i, u)+t*g.On(j, u))
+		mix.Lo, mix.Ends = append(mix.Lo, top), append(mix.Ends, next)
+		if sloped {
+			top = max(top, (1-t)*f.On(i, next)+t*g.On(j, next))
+			mix.Hi = append(mix.Hi, top)
+		}
+		if u = next; u == fEnd {
+			i++
+		}
+		if u == gEnd {
+			j++
+		}
+	}
+	return mix
+}

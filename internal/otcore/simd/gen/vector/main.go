@@ -1,0 +1,92 @@
+// Command vector generates the kernels on plain slices, whose lengths are multiples of 4.
+package main
+
+import (
+	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/wasserstat/wasserstat/internal/otcore/simd/gen/emit"
+)
+
+func main() {
+	reduction("dotAVX2", func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual) {
+		asm.VFMADD231PD(y, x, sum)
+	})
+	reduction("distance2AVX2", func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual) {
+		asm.VSUBPD(y, x, x)
+		asm.VFMADD231PD(x, x, sum)
+	})
+	axpy()
+	binary("subAVX2", asm.VSUBPD)
+	binary("mulAVX2", asm.VMULPD)
+	unary("expAVX2", func(x []reg.VecVirtual) {
+		for _, v := range x {
+			asm.VMINPD(emit.Float(709), v, v)
+		}
+		emit.Exp(x)
+	})
+	unary("logAVX2", emit.Log)
+	emit.Generate()
+}
+
+func reduction(name string, add func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual)) {
+	emit.Function(name, "func(x, y []float64) float64")
+	x, y, sums := emit.Slice("x"), emit.Slice("y"), emit.Zeros(4)
+	emit.Loop(emit.Len("x"), []int{16, 4}, func(step int) {
+		for i, v := range emit.Load(x, step/4) {
+			add(v, y.Offset(32*i), sums[i])
+		}
+		emit.Advance(8*step, x, y)
+	})
+	asm.VADDPD(sums[1], sums[0], sums[0])
+	asm.VADDPD(sums[3], sums[2], sums[2])
+	asm.VADDPD(sums[2], sums[0], sums[0])
+	total, upper := sums[0].AsX(), asm.XMM()
+	asm.VEXTRACTF128(operand.U8(1), sums[0], upper)
+	asm.VADDPD(upper, total, total)
+	asm.VHADDPD(total, total, total)
+	asm.VZEROUPPER()
+	asm.Store(total, asm.ReturnIndex(0))
+	asm.RET()
+}
+
+func axpy() {
+	emit.Function("axpyAVX2", "func(a float64, x, y []float64)")
+	a, x, y := emit.Broadcast("a"), emit.Slice("x"), emit.Slice("y")
+	emit.Loop(emit.Len("x"), []int{16, 4}, func(step int) {
+		sums := emit.Load(y, step/4)
+		for i, sum := range sums {
+			asm.VFMADD231PD(x.Offset(32*i), a, sum)
+		}
+		emit.Store(sums, y)
+		emit.Advance(8*step, x, y)
+	})
+	emit.Return()
+}
+
+func binary(name string, instruction func(...operand.Op)) {
+	emit.Function(name, "func(dst, x, y []float64)")
+	dst, x, y := emit.Slice("dst"), emit.Slice("x"), emit.Slice("y")
+	emit.Loop(emit.Len("x"), []int{16, 4}, func(step int) {
+		values := emit.Load(x, step/4)
+		for i, v := range values {
+			instruction(y.Offset(32*i), v, v)
+		}
+		emit.Store(values, dst)
+		emit.Advance(8*step, dst, x, y)
+	})
+	emit.Return()
+}
+
+func unary(name string, apply func([]reg.VecVirtual)) {
+	emit.Function(name, "func(dst, src []float64)")
+	dst, src := emit.Slice("dst"), emit.Slice("src")
+	emit.Loop(emit.Len("src"), []int{16, 4}, func(step int) {
+		values := emit.Load(src, step/4)
+		apply(values)
+		emit.Store(values, dst)
+		emit.Advance(8*step, dst, src)
+	})
+	emit.Return()
+}
