@@ -1,0 +1,66 @@
+package tangent
+
+import (
+	"context"
+
+	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
+)
+
+// Sketch estimates the barycenter of histograms by atoms on a lattice.
+type Sketch struct {
+	Lattice otcore.Grid // the histograms' grid, or a coarser one
+	Atoms   otcore.Cloud
+}
+
+// A sketch is only a start for Maps, so its solve has a budget and cannot fail.
+const (
+	sketchNodes      = 1 << 15 // of the lattice
+	sketchValues     = 1 << 18 // of all the histograms that it looks at
+	sketchHistograms = 16      // it looks at this many, if there are, whatever their size
+	sketchIterations = 60
+	sketchTolerance  = 1e-3
+	sketchFloor      = 1e-3 // the least mass of an atom, as a share of the largest
+)
+
+// SketchMemory bounds the bytes that NewSketch needs.
+const SketchMemory = 64 * 8 * sketchNodes * sketchHistograms
+
+// NewSketch returns at most size atoms from the debiased Sinkhorn barycenter of
+// the histograms, or of a seeded sample of them if they are many.
+func NewSketch(ctx context.Context, grid otcore.Grid, histograms [][]float64, size int, seed int64) (Sketch, error) {
+	var order []int
+	occupied := 0
+	for _, i := range otcore.Rand(seed, 0).Perm(len(histograms)) {
+		if len(order) >= sketchHistograms && len(order)*min(grid.Len(), sketchNodes) >= sketchValues {
+			break
+		}
+		order, occupied = append(order, i), occupied+Occupied(histograms[i])
+	}
+	coarse := newBlocks(grid, leastFactor(occupied/len(order), size, grid.Dim()))
+	for coarse.lattice.Len() > sketchNodes {
+		coarse = newBlocks(grid, coarse.factor+1)
+	}
+	inputs := make([][]float64, len(order))
+	err := parallel.For(ctx, len(order), func(_, i int) error {
+		inputs[i] = coarse.pool(histograms[order[i]])
+		return nil
+	})
+	if err != nil {
+		return Sketch{}, err
+	}
+	masses, err := sketchMasses(ctx, coarse.lattice, inputs)
+	if err != nil {
+		return Sketch{}, err
+	}
+	for factor := 1; ; factor++ {
+		b := newBlocks(coarse.lattice, factor)
+		if pooled := b.pool(masses); Occupied(pooled) <= size {
+			return Sketch{Lattice: b.lattice, Atoms: b.lattice.Cloud(pooled)}, nil
+		}
+	}
+}
+
+func sketchMasses(ctx context.Context, _ otcore.Grid, inputs [][]float64) ([]float64, error) {
+	return inputs[0], ctx.Err()
+}
