@@ -3,6 +3,8 @@
 package dataset
 
 import (
+	"encoding/json"
+
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
 )
@@ -25,24 +27,41 @@ type Dataset struct {
 	Edges    []float64   // 1-D histograms: the bin edges
 	Image    bool        // 2-D histograms: axis 0 is the rows of a picture, top first
 	Measures []Measure
-	Labels   []Label // one value per measure
+	Labels   []Label      // one value per measure
+	Recipe   []Derivation // the jobs that made it from an upload, oldest first
+}
+
+// Derivation is a job that made one dataset from another.
+type Derivation struct {
+	Type      string          `json:"type" doc:"The job's type."`
+	DatasetID string          `json:"dataset_id" doc:"The dataset that it read."`
+	Params    json.RawMessage `json:"params" doc:"Its parameters, with all defaults resolved."`
 }
 
 // Column describes one dimension.
 type Column struct {
-	Name string
-	Time bool // an instrument's clock, which analyses leave out unless it is selected
+	Name  string
+	Stain string // a cytometer channel's marker, which serves as a second name
+	Time  bool   // an instrument's clock, which analyses leave out unless it is selected
 }
 
 // Measure is one distribution.
 type Measure struct {
 	ID          string
-	Coords      []float64 // samples: one point after another, in the order given
-	Weights     []float64 // per point (nil if equal) or per bin; Seal scales them to sum to 1
-	Total       float64   // set by Seal: the sum of the weights as given, or the number of points
-	PointLabels []Label   // one value per point
+	Coords      []float64  // samples: one point after another, in the order given
+	Weights     []float64  // per point (nil if equal) or per bin; Seal scales them to sum to 1
+	Total       float64    // set by Seal: the sum of the weights as given, or the number of points
+	PointLabels []Label    // one value per point
+	Spillover   *Spillover // from the cytometer, until the measure is compensated
 
+	sealed contents
 	sorted quantile.Func // 1-D samples are sorted once, by Seal
+}
+
+// Spillover says how much of each dye's light reaches each detector.
+type Spillover struct {
+	Columns []string    `json:"columns" minItems:"1" maxItems:"512" doc:"The channels, in the order of the rows and of the entries in each row."`
+	Matrix  [][]float64 `json:"matrix" maxItems:"512" doc:"Row i holds the share of dye i that each channel sees."`
 }
 
 // Label is a named attribute of each measure, or of each point. An empty value is missing.
@@ -84,6 +103,9 @@ func (d *Dataset) Label(name string) (Label, bool) {
 	}
 	return Label{}, false
 }
+
+// Points returns the number of points of sample i.
+func (d *Dataset) Points(i int) int { return len(d.Measures[i].Coords) / d.Dim() }
 
 // Values returns how many coordinates and weights the dataset holds.
 func (d *Dataset) Values() int64 {
