@@ -21,7 +21,8 @@ type estimator struct {
 
 // estimators holds each method's planner, which writes its defaults into the parameters.
 var estimators = map[BarycenterMethod]func(all cohort, p *BarycenterParams) (estimator, error){
-	BarycenterExact: planExactBarycenter,
+	BarycenterExact:       planExactBarycenter,
+	BarycenterFreeSupport: planFreeBarycenter,
 }
 
 func planBarycenter(_ context.Context, in *input, p *BarycenterParams) (task[BarycenterResult], error) {

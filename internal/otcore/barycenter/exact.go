@@ -57,8 +57,7 @@ func orderStatistics(ctx context.Context, funcs []quantile.Func, weights, refere
 		offset, shift := make([]float64, hi-lo), mean[lo:hi]
 		var sum float64
 		for i, f := range funcs {
-			copy(offset, f.Lo[lo:hi])
-			simd.Axpy(-1, reference[lo:hi], offset)
+			simd.Sub(offset, f.Lo[lo:hi], reference[lo:hi])
 			simd.Axpy(weights[i], offset, shift)
 			sum += weights[i] * simd.Dot(offset, offset)
 		}

@@ -73,16 +73,14 @@ func BoundVariance(grid otcore.Grid, epsilon, floor float64, weights []float64, 
 	return VarianceBound{Between: 32 * squares * simd.Dot(weights, weights), Sampling: 2 * root * noise, Lipschitz: epsilon * root}
 }
 
-// costOscillation returns max_{l,k}|C_ml − C_kl| for node m. Both signs separate
-// by axis. C_ml − C_kl is greatest with l = k in the corner farthest from m, and
-// C_kl − C_ml with k and l in opposite corners.
+// costOscillation returns max_{l,k}|C_ml − C_kl| for node m, which is reached
+// with l in the corner nearest to m and k in the opposite one.
 func costOscillation(grid otcore.Grid, node []float64) float64 {
-	var above, below float64
+	var sum float64
 	for k, axis := range grid.Axes {
-		left, right := node[k]-axis[0], axis[len(axis)-1]-node[k]
-		near, far := min(left, right), max(left, right)
-		above += far * far
-		below += (near+far)*(near+far) - near*near
+		first, last := axis[0], axis[len(axis)-1]
+		near := min(node[k]-first, last-node[k])
+		sum += (last-first)*(last-first) - near*near
 	}
-	return max(above, below)
+	return sum
 }
