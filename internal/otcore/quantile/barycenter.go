@@ -74,16 +74,17 @@ func averageOrderStatistics(ctx context.Context, group []weighted) (weighted, er
 		mean.weight += member.weight
 	}
 	const cached = 2048 // sums that stay in the first-level cache
-	return mean, parallel.Blocks(ctx, mean.Len(), cached, func(_, lo, hi int) error {
+	err := parallel.Blocks(ctx, mean.Len(), cached, func(_, lo, hi int) error {
 		for _, member := range group {
 			simd.Axpy(member.weight/mean.weight, member.Lo[lo:hi], mean.Lo[lo:hi])
 		}
-		// The vector kernel and its scalar tail round differently, which could unsort ties.
-		for j := lo + 1; j < hi; j++ {
-			mean.Lo[j] = max(mean.Lo[j], mean.Lo[j-1])
-		}
 		return nil
 	})
+	// The vector kernel and its scalar tail round differently, which could unsort ties.
+	for j := 1; j < mean.Len(); j++ {
+		mean.Lo[j] = max(mean.Lo[j], mean.Lo[j-1])
+	}
+	return mean, err
 }
 
 // Interpolate returns (1−t)·f + t·g, the point at time t on the geodesic from f to g.

@@ -23,7 +23,7 @@ func Exp(x []reg.VecVirtual) {
 	scale := Vectors(len(x))
 	for i, r := range x {
 		k, inRange := asm.YMM(), asm.YMM()
-		asm.VCMPPD(operand.U8(greaterOrEqual), Float(-708), r, inRange)
+		asm.VCMPPD(operand.U8(GreaterOrEqual), Float(-708), r, inRange)
 		asm.VMAXPD(Float(-708), r, r)
 		asm.VMOVUPD(Float(rounder), scale[i])
 		asm.VFMADD231PD(Float(math.Log2E), r, scale[i])
@@ -80,7 +80,7 @@ func Log(x []reg.VecVirtual) {
 
 // Predicates of VCMPPD.
 const (
-	greaterOrEqual = 0x1d
+	GreaterOrEqual = 0x1d
 	Greater        = 0x1e
 )
 

@@ -1,0 +1,202 @@
+package sinkhorn
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
+	"github.com/wasserstat/wasserstat/internal/otcore/simd"
+)
+
+// barycenterDual is the dual of a Barycenter. Its unknowns are gᵢ = log vᵢ on
+// the occupied nodes of each input, then log c if debiased. Its value is
+// Σ wᵢ⟨qᵢ,gᵢ⟩ − log Σ Π(Kvᵢ)^wᵢ, which holds for any weights and any start.
+type barycenterDual struct {
+	Barycenter
+	kernel gridKernel
+	whole  box
+
+	members []int     // the inputs of positive weight
+	weights []float64 // per member
+	offsets []int     // where each member's unknowns start, and where the last end
+	batches []batch
+
+	masses    []float64 // wᵢ·qᵢ, per unknown
+	logMasses []float64 // log qᵢ, per unknown
+
+	blurred   []float64 // log Kvᵢ on the whole grid, per member
+	center    []float64 // r
+	logCenter []float64
+	shift     float64 // the logarithm of the factor that gave r mass 1
+}
+
+// batch is members first up to last.
+type batch struct {
+	support
+	first, last int
+}
+
+func newBarycenterDual(ctx context.Context, b Barycenter) (*barycenterDual, error) {
+	nodes := b.Grid.Len()
+	p := &barycenterDual{
+		Barycenter: b, whole: wholeBox(b.Grid), offsets: []int{0},
+		center: make([]float64, nodes), logCenter: make([]float64, nodes),
+	}
+	for i, weight := range b.Weights {
+		if weight > 0 {
+			p.members, p.weights = append(p.members, i), append(p.weights, weight)
+			p.offsets = append(p.offsets, p.offsets[len(p.offsets)-1]+countOccupied(b.input(i)))
+		}
+	}
+	unknowns := p.offsets[len(p.members)]
+	if b.Debiased {
+		unknowns += nodes
+	}
+	p.masses, p.logMasses = make([]float64, unknowns), make([]float64, unknowns)
+	p.blurred = make([]float64, len(p.members)*nodes)
+	// On a line, the kernel's lanes can only be filled by taking several measures at once.
+	size := 1
+	if b.Grid.Dim() == 1 {
+		size = simd.Lanes
+	}
+	p.batches = make([]batch, (len(p.members)+size-1)/size)
+	return p, parallel.Blocks(ctx, len(p.members), size, func(_, first, last int) error {
+		var inputs [][]float64
+		for m := first; m < last; m++ {
+			inputs = append(inputs, b.input(p.members[m]))
+			masses := occupied(p.masses[p.offsets[m]:p.offsets[m]], inputs[m-first])
+			simd.Log(p.logMasses[p.offsets[m]:], masses)
+			for j := range masses {
+				masses[j] *= p.weights[m]
+			}
+		}
+		p.batches[first/size] = batch{newSupport(b.Grid, inputs...), first, last}
+		return nil
+	})
+}
+
+func countOccupied(masses []float64) int {
+	n := 0
+	for _, mass := range masses {
+		if mass > 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func (p *barycenterDual) setEpsilon(epsilon float64) { p.kernel = newGridKernel(p.Grid, epsilon) }
+
+func (p *barycenterDual) evaluate(ctx context.Context, x, logRatio []float64) (float64, error) {
+	nodes, inputs := len(p.center), p.offsets[len(p.members)]
+	err := p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
+		return p.kernel.apply(ctx, w, blurred, b.scatter(&w.a, x[unknowns.lo:unknowns.hi]))
+	})
+	if err != nil {
+		return 0, err
+	}
+	logC := x[inputs:]
+	if err := p.average(ctx, logC); err != nil {
+		return 0, err
+	}
+	value := p.normalize()
+	err = p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
+		w.b = resize(w.b, len(blurred.values))
+		for at := 0; at < len(w.b); at += nodes {
+			simd.Sub(w.b[at:], p.logCenter, blurred.values[at:])
+		}
+		back := b.field(&w.a)
+		err := p.kernel.apply(ctx, w, back, field{p.whole, w.b})
+		b.gather(logRatio[unknowns.lo:unknowns.hi], back)
+		return err
+	})
+	if err != nil || !p.Debiased {
+		return value, err
+	}
+	return value, p.debias(ctx, logC, logRatio[inputs:])
+}
+
+func (p *barycenterDual) eachBatch(ctx context.Context, visit func(w *workspace, b batch, unknowns span, blurred field) error) error {
+	nodes := len(p.center)
+	const nodesPerTask = 1 << 13
+	perTask := 1 + nodesPerTask/(nodes*p.batches[0].count)
+	return parallel.Blocks(ctx, len(p.batches), perTask, func(_, lo, hi int) error {
+		w := workspaces.Get().(*workspace)
+		defer workspaces.Put(w)
+		for _, b := range p.batches[lo:hi] {
+			blurred := field{p.whole, p.blurred[b.first*nodes : b.last*nodes]}
+			if err := visit(w, b, span{p.offsets[b.first], p.offsets[b.last]}, blurred); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// average sets logCenter to Σ wᵢ·log Kvᵢ, plus log c if there is one.
+func (p *barycenterDual) average(ctx context.Context, logC []float64) error {
+	nodes := len(p.center)
+	clear(p.logCenter)
+	copy(p.logCenter, logC)
+	return parallel.Blocks(ctx, nodes, min(4096, max(64, 1<<17/len(p.members)&^3)), func(_, lo, hi int) error {
+		for m, weight := range p.weights {
+			simd.Axpy(weight, p.blurred[m*nodes+lo:m*nodes+hi], p.logCenter[lo:hi])
+		}
+		return nil
+	})
+}
+
+// normalize scales the barycenter to mass 1, raising it to the floor where it
+// must, and returns the dual's value less its linear part.
+func (p *barycenterDual) normalize() float64 {
+	top := slices.Max(p.logCenter)
+	for j, x := range p.logCenter {
+		p.center[j] = x - top
+	}
+	simd.Exp(p.center, p.center)
+	scale := floorScale(p.center, p.Floor)
+	p.shift = math.Log(scale) - top
+	value, logFloor := p.shift, math.Log(p.Floor)
+	for j := range p.center {
+		p.center[j] *= scale
+		p.logCenter[j] += p.shift
+		if p.logCenter[j] < logFloor {
+			value += p.Floor * (logFloor - p.logCenter[j])
+			p.center[j], p.logCenter[j] = p.Floor, logFloor
+		}
+	}
+	return value
+}
+
+// floorScale returns the s for which Σ max(s·mass, floor) = 1. Each round
+// assumes that the entries now under the floor stay there, and s only falls.
+func floorScale(masses []float64, floor float64) float64 {
+	for scale := math.MaxFloat64; ; {
+		var free otcore.Sum
+		left := 1.0
+		for _, mass := range masses {
+			if mass*scale >= floor {
+				free.Add(mass)
+			} else {
+				left -= floor
+			}
+		}
+		next := left / free.Value()
+		if floor == 0 || !(next < scale) {
+			return next
+		}
+		scale = next
+	}
+}
+
+// debias measures how far c·Kc is from r, which stands as the mass of those unknowns.
+func (p *barycenterDual) debias(ctx context.Context, logC, logKc []float64) error {
+	inputs := p.offsets[len(p.members)]
+	copy(p.masses[inputs:], p.center)
+	copy(p.logMasses[inputs:], p.logCenter)
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	return p.kernel.apply(ctx, w, field{p.whole, logKc}, field{p.whole, logC})
+}
