@@ -6,10 +6,11 @@ const useAVX2 = false
 
 // The assembly's names, for the branches that useAVX2 turns off.
 var (
-	dotAVX2, distance2AVX2           func(x, y []float64) float64
+	dotAVX2, distance2AVX2, maxAVX2  func(x, y []float64) float64
 	axpyAVX2                         func(a float64, x, y []float64)
 	subAVX2, mulAVX2                 func(dst, x, y []float64)
-	expAVX2, logAVX2, logAddAVX2     func(dst, src []float64)
+	expAVX2, logAVX2                 func(dst, src []float64, shift float64)
+	logAddAVX2                       func(dst, src []float64)
 	mulStripAVX2                     func(c []float64, cStride int, a []float64, aStride int, b []float64, bStride, m, k int)
 	copyRowsAVX2                     func(dst []float64, dstStride int, src []float64, srcStride, rows int)
 	interleaveAVX2, deinterleaveAVX2 func(tile, lines []float64, stride int)

@@ -2,13 +2,16 @@ package simd
 
 // MatMul sets the m×n matrix c to the product of the m×k matrix a and the k×n
 // matrix b. All are row-major, and c shares memory with neither.
-func MatMul(c, a, b []float64, m, k, n int) {
+func MatMul(c, a, b []float64, m, k, n int) { MatMulStrided(c, a, k, b, n, m, k, n) }
+
+// MatMulStrided is MatMul where a and b are parts of wider matrices.
+func MatMulStrided(c, a []float64, aStride int, b []float64, bStride, m, k, n int) {
 	if m == 0 || k == 0 || n == 0 {
 		clear(c[:m*n])
 		return
 	}
 	if n < Lanes {
-		narrowMatMul(c, a, b, m, k, n)
+		narrowMatMul(c, a, aStride, b, bStride, m, k, n)
 		return
 	}
 	// A band of a's rows stays in cache while every strip of b passes it.
@@ -16,21 +19,21 @@ func MatMul(c, a, b []float64, m, k, n int) {
 	for row := 0; row < m; row += band {
 		for column := 0; column < n; column += Lanes {
 			at := min(column, n-Lanes) // the last strip overlaps the one before
-			mulStrip(c[row*n+at:], n, a[row*k:], k, b[at:], n, min(band, m-row), k)
+			mulStrip(c[row*n+at:], n, a[row*aStride:], aStride, b[at:], bStride, min(band, m-row), k)
 		}
 	}
 }
 
-func narrowMatMul(c, a, b []float64, m, k, n int) {
+func narrowMatMul(c, a []float64, aStride int, b []float64, bStride, m, k, n int) {
 	columns := make([]float64, n*k)
 	for j := range k {
 		for l := range n {
-			columns[l*k+j] = b[j*n+l]
+			columns[l*k+j] = b[j*bStride+l]
 		}
 	}
 	for i := range m {
 		for l := range n {
-			c[i*n+l] = Dot(a[i*k:(i+1)*k], columns[l*k:])
+			c[i*n+l] = Dot(a[i*aStride:][:k], columns[l*k:])
 		}
 	}
 }

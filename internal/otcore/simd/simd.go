@@ -74,6 +74,21 @@ func Distance2(x, y []float64) float64 {
 	return sum
 }
 
+// Max returns the largest of values that are not NaN, or −∞ if there are none.
+func Max(x []float64) float64 {
+	top := math.Inf(-1)
+	done := vectorPart(len(x))
+	if done > 0 {
+		top = maxAVX2(x[:done], x)
+	}
+	for _, v := range x[done:] {
+		if v > top {
+			top = v
+		}
+	}
+	return top
+}
+
 // Exp and Log never produce or rely on subnormal numbers, which are slow.
 const (
 	minExponent = -708
@@ -83,11 +98,35 @@ const (
 
 // Exp sets dst to the exponentials of src. Arguments below −708 give 0, and
 // those above 709 count as 709. The slices may be the same.
-func Exp(dst, src []float64) { each(dst, src, expAVX2, exp) }
+func Exp(dst, src []float64) { ExpShifted(dst, src, 0) }
+
+// ExpShifted is Exp of src + shift.
+func ExpShifted(dst, src []float64, shift float64) {
+	dst = dst[:len(src)]
+	done := vectorPart(len(src))
+	if done > 0 {
+		expAVX2(dst, src[:done], shift)
+	}
+	for i := done; i < len(src); i++ {
+		dst[i] = exp(src[i] + shift)
+	}
+}
 
 // Log sets dst to the logarithms of finite src. Arguments below the least
 // normal number count as that. The slices may be the same.
-func Log(dst, src []float64) { each(dst, src, logAVX2, log) }
+func Log(dst, src []float64) { LogShifted(dst, src, 0) }
+
+// LogShifted is Log of src, plus shift.
+func LogShifted(dst, src []float64, shift float64) {
+	dst = dst[:len(src)]
+	done := vectorPart(len(src))
+	if done > 0 {
+		logAVX2(dst, src[:done], shift)
+	}
+	for i := done; i < len(src); i++ {
+		dst[i] = log(src[i]) + shift
+	}
+}
 
 func exp(x float64) float64 {
 	if x < minExponent {
@@ -97,17 +136,6 @@ func exp(x float64) float64 {
 }
 
 func log(x float64) float64 { return math.Log(max(x, minNormal)) }
-
-func each(dst, src []float64, vector func(dst, src []float64), scalar func(float64) float64) {
-	dst = dst[:len(src)]
-	done := vectorPart(len(src))
-	if done > 0 {
-		vector(dst, src[:done])
-	}
-	for i := done; i < len(src); i++ {
-		dst[i] = scalar(src[i])
-	}
-}
 
 // vectorPart returns how many of n leading elements the assembly takes; Go does the rest.
 func vectorPart(n int) int {

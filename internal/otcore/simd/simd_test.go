@@ -44,6 +44,12 @@ func TestVectorKernels(t *testing.T) {
 		agree(t, "Distance2", []float64{Distance2(x, y)}, 1e-14, func(int) float64 {
 			return sumOf(n, func(j int) float64 { return (x[j] - y[j]) * (x[j] - y[j]) })
 		})
+		if n > 0 && Max(x) != slices.Max(x) {
+			t.Fatalf("Max of %v = %v", x, Max(x))
+		}
+		ExpShifted(dst, x, 2)
+		LogShifted(dst, dst, 1)
+		agree(t, "LogShifted of ExpShifted", dst, 1e-14, func(i int) float64 { return x[i] + 3 })
 		Sub(dst, x, y)
 		agree(t, "Sub", dst, 0, func(i int) float64 { return x[i] - y[i] })
 		Mul(dst, x, y)

@@ -11,6 +11,9 @@ func dotAVX2(x []float64, y []float64) float64
 func distance2AVX2(x []float64, y []float64) float64
 
 //go:noescape
+func maxAVX2(x []float64, y []float64) float64
+
+//go:noescape
 func axpyAVX2(a float64, x []float64, y []float64)
 
 //go:noescape
@@ -20,7 +23,7 @@ func subAVX2(dst []float64, x []float64, y []float64)
 func mulAVX2(dst []float64, x []float64, y []float64)
 
 //go:noescape
-func expAVX2(dst []float64, src []float64)
+func expAVX2(dst []float64, src []float64, shift float64)
 
 //go:noescape
-func logAVX2(dst []float64, src []float64)
+func logAVX2(dst []float64, src []float64, shift float64)

@@ -15,9 +15,9 @@ const (
 	negligible = 32
 	// maxSpread bounds the range of the exponents in one block of the kernel.
 	// A term that underflows to zero is then negligible for the whole block.
-	maxSpread = 640
+	maxSpread = 660
 	// lift scales the blocks so that no product is subnormal, and none overflows.
-	lift = 0x1p470
+	lift = 0x1p477
 )
 
 // axisKernel applies the Gibbs kernel along one axis, in logarithms:

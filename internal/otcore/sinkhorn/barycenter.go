@@ -66,10 +66,14 @@ func (b Barycenter) Solve(ctx context.Context, control otcore.Control) (*Solutio
 		return nil, err
 	}
 	solution := &Solution{
-		Masses: p.center, Objective: b.Epsilon * it.value, Convergence: outcome,
+		Masses: p.scratch, Objective: b.Epsilon * it.value, Convergence: outcome,
 		epsilon: b.Epsilon, potentials: make([][]float64, len(b.Inputs)), logC: it.x[it.symmetric:],
 	}
+	simd.Exp(solution.Masses, p.logCenter)
 	otcore.Normalize(solution.Masses)
+	for j, mass := range solution.Masses {
+		solution.Masses[j] = max(mass, b.Floor) // undoes rounding
+	}
 	for m, input := range p.members {
 		solution.potentials[input] = it.x[p.offsets[m]:p.offsets[m+1]]
 	}

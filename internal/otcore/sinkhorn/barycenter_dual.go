@@ -3,7 +3,8 @@ package sinkhorn
 import (
 	"context"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
@@ -27,9 +28,9 @@ type barycenterDual struct {
 	logMasses []float64 // log qᵢ, per unknown
 
 	blurred   []float64 // log Kvᵢ on the whole grid, per member
-	center    []float64 // r
-	logCenter []float64
-	shift     float64 // the logarithm of the factor that gave r mass 1
+	logCenter []float64 // log r
+	scratch   []float64 // per node
+	shift     float64   // the logarithm of the factor that gave r mass 1
 }
 
 // batch is members first up to last.
@@ -42,7 +43,7 @@ func newBarycenterDual(ctx context.Context, b Barycenter) (*barycenterDual, erro
 	nodes := b.Grid.Len()
 	p := &barycenterDual{
 		Barycenter: b, whole: wholeBox(b.Grid), offsets: []int{0},
-		center: make([]float64, nodes), logCenter: make([]float64, nodes),
+		scratch: make([]float64, nodes), logCenter: make([]float64, nodes),
 	}
 	for i, weight := range b.Weights {
 		if weight > 0 {
@@ -90,7 +91,7 @@ func countOccupied(masses []float64) int {
 func (p *barycenterDual) setEpsilon(epsilon float64) { p.kernel = newGridKernel(p.Grid, epsilon) }
 
 func (p *barycenterDual) evaluate(ctx context.Context, x, logRatio []float64) (float64, error) {
-	nodes, inputs := len(p.center), p.offsets[len(p.members)]
+	nodes, inputs := len(p.logCenter), p.offsets[len(p.members)]
 	err := p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
 		return p.kernel.apply(ctx, w, blurred, b.scatter(&w.a, x[unknowns.lo:unknowns.hi]))
 	})
@@ -119,7 +120,7 @@ func (p *barycenterDual) evaluate(ctx context.Context, x, logRatio []float64) (f
 }
 
 func (p *barycenterDual) eachBatch(ctx context.Context, visit func(w *workspace, b batch, unknowns span, blurred field) error) error {
-	nodes := len(p.center)
+	nodes := len(p.logCenter)
 	const nodesPerTask = 1 << 13
 	perTask := 1 + nodesPerTask/(nodes*p.batches[0].count)
 	return parallel.Blocks(ctx, len(p.batches), perTask, func(_, lo, hi int) error {
@@ -137,7 +138,7 @@ func (p *barycenterDual) eachBatch(ctx context.Context, visit func(w *workspace,
 
 // average sets logCenter to Σ wᵢ·log Kvᵢ, plus log c if there is one.
 func (p *barycenterDual) average(ctx context.Context, logC []float64) error {
-	nodes := len(p.center)
+	nodes := len(p.logCenter)
 	clear(p.logCenter)
 	copy(p.logCenter, logC)
 	return parallel.Blocks(ctx, nodes, min(4096, max(64, 1<<17/len(p.members)&^3)), func(_, lo, hi int) error {
@@ -151,20 +152,16 @@ func (p *barycenterDual) average(ctx context.Context, logC []float64) error {
 // normalize scales the barycenter to mass 1, raising it to the floor where it
 // must, and returns the dual's value less its linear part.
 func (p *barycenterDual) normalize() float64 {
-	top := slices.Max(p.logCenter)
-	for j, x := range p.logCenter {
-		p.center[j] = x - top
-	}
-	simd.Exp(p.center, p.center)
-	scale := floorScale(p.center, p.Floor)
-	p.shift = math.Log(scale) - top
-	value, logFloor := p.shift, math.Log(p.Floor)
-	for j := range p.center {
-		p.center[j] *= scale
-		p.logCenter[j] += p.shift
-		if p.logCenter[j] < logFloor {
-			value += p.Floor * (logFloor - p.logCenter[j])
-			p.center[j], p.logCenter[j] = p.Floor, logFloor
+	top := simd.Max(p.logCenter)
+	simd.ExpShifted(p.scratch, p.logCenter, -top)
+	p.shift = math.Log(floorScale(p.scratch, p.Floor)) - top
+	floats.AddConst(p.shift, p.logCenter)
+	value := p.shift
+	if p.Floor > 0 {
+		logFloor := math.Log(p.Floor)
+		for j, x := range p.logCenter {
+			value += p.Floor * max(logFloor-x, 0)
+			p.logCenter[j] = max(x, logFloor)
 		}
 	}
 	return value
@@ -173,6 +170,9 @@ func (p *barycenterDual) normalize() float64 {
 // floorScale returns the s for which Σ max(s·mass, floor) = 1. Each round
 // assumes that the entries now under the floor stay there, and s only falls.
 func floorScale(masses []float64, floor float64) float64 {
+	if floor == 0 {
+		return 1 / floats.Sum(masses)
+	}
 	for scale := math.MaxFloat64; ; {
 		var free otcore.Sum
 		left := 1.0
@@ -184,7 +184,7 @@ func floorScale(masses []float64, floor float64) float64 {
 			}
 		}
 		next := left / free.Value()
-		if floor == 0 || !(next < scale) {
+		if !(next < scale) {
 			return next
 		}
 		scale = next
@@ -194,9 +194,10 @@ func floorScale(masses []float64, floor float64) float64 {
 // debias measures how far c·Kc is from r, which stands as the mass of those unknowns.
 func (p *barycenterDual) debias(ctx context.Context, logC, logKc []float64) error {
 	inputs := p.offsets[len(p.members)]
-	copy(p.masses[inputs:], p.center)
+	simd.Exp(p.masses[inputs:], p.logCenter)
 	copy(p.logMasses[inputs:], p.logCenter)
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	return p.kernel.apply(ctx, w, field{p.whole, logKc}, field{p.whole, logC})
+	w.a = append(w.a[:0], logC...)
+	return p.kernel.apply(ctx, w, field{p.whole, logKc}, field{p.whole, w.a})
 }

@@ -2,6 +2,7 @@ package sinkhorn
 
 import (
 	"context"
+	"iter"
 	"sync"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
@@ -14,6 +15,7 @@ type gridKernel struct {
 	axes []*axisKernel
 	// costAxis, unless it is −1, weighs each term by that axis's share of C/ε.
 	costAxis int
+	direct   []directKernel // per axis; nil unless the grid is small
 }
 
 func newGridKernel(grid otcore.Grid, epsilon float64) gridKernel {
@@ -21,6 +23,7 @@ func newGridKernel(grid otcore.Grid, epsilon float64) gridKernel {
 	for _, axis := range grid.Axes {
 		kernel.axes = append(kernel.axes, newAxisKernel(axis, epsilon))
 	}
+	kernel.direct = newDirectKernels(grid, kernel.axes)
 	return kernel
 }
 
@@ -71,33 +74,43 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// apply sets dst to log(K·exp(src)).
+// apply sets dst to log(K·exp(src)). It may overwrite src.
 func (k gridKernel) apply(ctx context.Context, w *workspace, dst, src field) error {
-	dim := len(k.axes)
-	// The last axis needs transposing, so it goes at the end that has fewer lines.
-	lastFirst := len(src.values) < len(dst.values)
-	lines := lineSet{src: src.values}
-	for turn := range dim {
-		axis := turn
-		if lastFirst {
-			axis = dim - 1 - turn
-		}
-		to, from := dst.box[axis], src.box[axis]
-		if lines.inner = src.box[axis+1:].len(); lastFirst {
-			lines.inner = dst.box[axis+1:].len()
-		}
-		lines.outer = len(lines.src) / (from.len() * lines.inner)
-		if lines.dst = dst.values; turn < dim-1 {
-			w.between[turn%2] = resize(w.between[turn%2], lines.outer*to.len()*lines.inner)
-			lines.dst = w.between[turn%2]
-		}
-		w.pass.reset(k.axes[axis], to, from, axis == k.costAxis)
+	if k.isDirect(dst.box, src.box) {
+		k.applyDirectly(w, dst, src)
+		return nil
+	}
+	for axis, lines := range w.passes(dst, src) {
+		w.pass.reset(k.axes[axis], dst.box[axis], src.box[axis], axis == k.costAxis)
 		if err := lines.run(ctx, &w.pass); err != nil {
 			return err
 		}
-		lines.src = lines.dst
 	}
 	return nil
+}
+
+// passes yields each axis in turn, with the lines along it that lead from src to dst.
+func (w *workspace) passes(dst, src field) iter.Seq2[int, lineSet] {
+	return func(yield func(int, lineSet) bool) {
+		dim, lines := len(src.box), lineSet{dst: src.values}
+		// The last axis needs transposing, so it goes at the end that has fewer lines.
+		lastFirst := len(src.values) < len(dst.values)
+		for turn := range dim {
+			axis, later := turn, src.box
+			if lastFirst {
+				axis, later = dim-1-turn, dst.box
+			}
+			lines = lineSet{dst: dst.values, src: lines.dst, inner: later[axis+1:].len()}
+			lines.outer = len(lines.src) / (src.box[axis].len() * lines.inner)
+			if turn < dim-1 {
+				w.between[turn%2] = resize(w.between[turn%2], lines.outer*dst.box[axis].len()*lines.inner)
+				lines.dst = w.between[turn%2]
+			}
+			if !yield(axis, lines) {
+				return
+			}
+		}
+	}
 }
 
 // lineSet is the lines along the middle axis of arrays shaped (outer, nodes, inner).

@@ -2,6 +2,8 @@
 package main
 
 import (
+	"math"
+
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,42 +12,53 @@ import (
 )
 
 func main() {
-	reduction("dotAVX2", func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual) {
+	reduction("dotAVX2", 0, asm.VADDPD, func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual) {
 		asm.VFMADD231PD(y, x, sum)
 	})
-	reduction("distance2AVX2", func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual) {
+	reduction("distance2AVX2", 0, asm.VADDPD, func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual) {
 		asm.VSUBPD(y, x, x)
 		asm.VFMADD231PD(x, x, sum)
+	})
+	reduction("maxAVX2", math.Inf(-1), asm.VMAXPD, func(x reg.VecVirtual, _ operand.Mem, top reg.VecVirtual) {
+		asm.VMAXPD(x, top, top)
 	})
 	axpy()
 	binary("subAVX2", asm.VSUBPD)
 	binary("mulAVX2", asm.VMULPD)
 	unary("expAVX2", func(x []reg.VecVirtual) {
+		shift(x)
 		for _, v := range x {
 			asm.VMINPD(emit.Float(709), v, v)
 		}
 		emit.Exp(x)
 	})
-	unary("logAVX2", emit.Log)
+	unary("logAVX2", func(x []reg.VecVirtual) {
+		emit.Log(x)
+		shift(x)
+	})
 	emit.Generate()
 }
 
-func reduction(name string, add func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual)) {
+func reduction(name string, start float64, join func(...operand.Op), add func(x reg.VecVirtual, y operand.Mem, sum reg.VecVirtual)) {
 	emit.Function(name, "func(x, y []float64) float64")
-	x, y, sums := emit.Slice("x"), emit.Slice("y"), emit.Zeros(4)
+	x, y, sums := emit.Slice("x"), emit.Slice("y"), emit.Vectors(4)
+	for _, sum := range sums {
+		asm.VMOVUPD(emit.Float(start), sum)
+	}
 	emit.Loop(emit.Len("x"), []int{16, 4}, func(step int) {
 		for i, v := range emit.Load(x, step/4) {
 			add(v, y.Offset(32*i), sums[i])
 		}
 		emit.Advance(8*step, x, y)
 	})
-	asm.VADDPD(sums[1], sums[0], sums[0])
-	asm.VADDPD(sums[3], sums[2], sums[2])
-	asm.VADDPD(sums[2], sums[0], sums[0])
+	join(sums[1], sums[0], sums[0])
+	join(sums[3], sums[2], sums[2])
+	join(sums[2], sums[0], sums[0])
 	total, upper := sums[0].AsX(), asm.XMM()
 	asm.VEXTRACTF128(operand.U8(1), sums[0], upper)
-	asm.VADDPD(upper, total, total)
-	asm.VHADDPD(total, total, total)
+	join(upper, total, total)
+	asm.VUNPCKHPD(total, total, upper)
+	join(upper, total, total)
 	asm.VZEROUPPER()
 	asm.Store(total, asm.ReturnIndex(0))
 	asm.RET()
@@ -80,7 +93,7 @@ func binary(name string, instruction func(...operand.Op)) {
 }
 
 func unary(name string, apply func([]reg.VecVirtual)) {
-	emit.Function(name, "func(dst, src []float64)")
+	emit.Function(name, "func(dst, src []float64, shift float64)")
 	dst, src := emit.Slice("dst"), emit.Slice("src")
 	emit.Loop(emit.Len("src"), []int{16, 4}, func(step int) {
 		values := emit.Load(src, step/4)
@@ -89,4 +102,11 @@ func unary(name string, apply func([]reg.VecVirtual)) {
 		emit.Advance(8*step, dst, src)
 	})
 	emit.Return()
+}
+
+func shift(x []reg.VecVirtual) {
+	by := emit.Broadcast("shift")
+	for _, v := range x {
+		asm.VADDPD(by, v, v)
+	}
 }
