@@ -113,7 +113,7 @@ func cloudDistances(ctx context.Context, pairs pairing, squares []float64, progr
 func transportPlan(ctx context.Context, pairs pairing, progress otcore.Progress) (*TransportPlan, float64, error) {
 	first, second := pairs.pair(0)
 	a, b := indexedCloud(pairs.measure(first)), indexedCloud(pairs.measure(second))
-	plan, err := simplex.Solve(ctx, a, b, nil)
+	plan, err := simplex.Track(ctx, a, b, nil, progress)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -157,7 +157,7 @@ func (p *GeodesicParams) exactPath(ctx context.Context, ends *dataset.Dataset, p
 		}, quantile.Distance2(funcs[0], funcs[1]), nil
 	}
 	a, b := indexedCloud(ends, 0), indexedCloud(ends, 1)
-	plan, err := simplex.Solve(ctx, a, b, nil)
+	plan, err := simplex.Track(ctx, a, b, nil, progress)
 	if err != nil {
 		return nil, 0, err
 	}

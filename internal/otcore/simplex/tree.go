@@ -32,14 +32,13 @@ type tree struct {
 }
 
 // build makes the tree that holds a forest of arcs with positive flow. Each
-// component hangs from the root by one of its sources.
+// component hangs from the root by one of its sources. Prices stay as they are.
 func (t *tree) build(sources, sinks int, forest []arc) {
 	n := sources + sinks + 1
 	t.sources, t.root = int32(sources), int32(n-1)
 	t.parent, t.size, t.flow = resize(t.parent, n), resize(t.size, n), resize(t.flow, n)
 	t.next, t.prev, t.last = resize(t.next, n), resize(t.prev, n), resize(t.last, n)
 	t.price = resize(t.price, n)
-	clear(t.price)
 
 	// Each node's unvisited arcs form a list; entry 2k is arc k at its source, 2k+1 at its sink.
 	t.ends, t.adjacent = resize(t.ends, n), resize(t.adjacent, 2*len(forest))
@@ -190,10 +189,19 @@ func (t *tree) replaceLast(v, old, last int32) {
 
 // shift raises the prices in the subtree of top.
 func (t *tree) shift(top int32, by float64) {
-	v := top
-	for range t.size[top] {
-		t.price[v] += by
-		v = t.next[v]
+	first, last, count := top, t.last[top], t.size[top]
+	if rest := t.root + 1 - count; rest < count {
+		first, last, count, by = t.next[last], t.prev[first], rest, -by
+	}
+	// Walking from both ends lets the processor follow two links at once.
+	price, next, prev := t.price, t.next, t.prev
+	for range count / 2 {
+		price[first] += by
+		price[last] += by
+		first, last = next[first], prev[last]
+	}
+	if count%2 == 1 {
+		price[first] += by
 	}
 }
 
