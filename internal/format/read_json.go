@@ -27,7 +27,7 @@ func (d *Decoder) readJSON(ctx context.Context, r io.Reader) (*dataset.Dataset, 
 	// This hook only counts, so that a flood of tiny measures is stopped as it arrives.
 	count := json.UnmarshalFromFunc(func(*jsontext.Decoder, *DocumentMeasure) error {
 		measures++
-		return cmp.Or(ctx.Err(), d.budget.Measures(measures), errors.ErrUnsupported)
+		return cmp.Or(ctx.Err(), d.budget.Measures(measures), json.SkipFunc)
 	})
 	err := json.UnmarshalRead(r, &doc, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), json.WithUnmarshalers(count))
 	if err != nil {

@@ -65,20 +65,20 @@ func writeMeasure(out *bufio.Writer, d *dataset.Dataset, i int) error {
 	}
 	if m.Weights != nil {
 		_, _ = out.WriteString(`,"weights":`)
-		writeRows(out, m.Weights, 1)
+		writeRows(out, m.Weights, 0)
 	}
 	return out.WriteByte('}')
 }
 
-// writeRows writes a list of lists of the given width, or of plain numbers if that is 1.
+// writeRows writes a list of lists of the given width, or of plain numbers if that is 0.
 func writeRows(out *bufio.Writer, values []float64, width int) {
 	_ = out.WriteByte('[')
-	for i := 0; i < len(values); i += width {
+	for i := 0; i < len(values); i += max(width, 1) {
 		text := out.AvailableBuffer()
 		if i > 0 {
 			text = append(text, ',')
 		}
-		if width == 1 {
+		if width == 0 {
 			text = number.Append(text, values[i])
 		} else {
 			text = appendList(text, values[i:i+width])
