@@ -44,8 +44,7 @@ type file struct {
 // stem returns the name without folders or extension. Only a format's own
 // extension goes: older cytometers tell their tubes apart by what follows the dot.
 func (f file) stem() string {
-	name := path.Base("/" + f.name)[:len(f.name)-strings.LastIndexByte(f.name, '/')-1]
-	return withoutExtension(name)
+	return withoutExtension(f.name[strings.LastIndexByte(f.name, '/')+1:])
 }
 
 func withoutExtension(name string) string {
@@ -138,9 +137,16 @@ func inFile(f file, err error) error {
 	return &refusal
 }
 
-func (d *Decoder) add(ctx context.Context, f file, r io.Reader) error {
+func (d *Decoder) countFile() error {
 	if d.files++; d.files > d.options.MaxFiles {
 		return invalid.TooLarge("there are more than %d files, the limit for one upload; split it", d.options.MaxFiles)
+	}
+	return nil
+}
+
+func (d *Decoder) add(ctx context.Context, f file, r io.Reader) error {
+	if err := d.countFile(); err != nil {
+		return err
 	}
 	in, found, err := d.open(ctx, r)
 	if err != nil {

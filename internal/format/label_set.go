@@ -24,14 +24,24 @@ func newLabelSet(b *budget.Budget, measures int) *labelSet {
 func (s *labelSet) set(name string, measure int, value string) error {
 	k, ok := s.index[name]
 	if !ok {
-		if k = len(s.labels); k == maxLabels {
-			return invalid.TooLarge("there are more than %d labels, the limit for one dataset; remove some", maxLabels)
-		}
-		if err := s.budget.Hold(s.measures, 16); err != nil {
+		k = len(s.labels)
+		label, err := newLabel(s.budget, name, s.measures, k)
+		if err != nil {
 			return err
 		}
-		s.index[name], s.labels = k, append(s.labels, dataset.Label{Name: name, Values: make([]string, s.measures)})
+		s.index[name], s.labels = k, append(s.labels, label)
 	}
 	s.labels[k].Values[measure] = value
 	return nil
+}
+
+// newLabel returns an empty label, if there is room for it beside the others.
+func newLabel(b *budget.Budget, name string, measures, others int) (dataset.Label, error) {
+	if others >= maxLabels {
+		return dataset.Label{}, invalid.TooLarge("there are more than %d labels, the limit for one dataset; remove some", maxLabels)
+	}
+	if err := b.Hold(measures, 16); err != nil {
+		return dataset.Label{}, err
+	}
+	return dataset.Label{Name: name, Values: make([]string, measures)}, nil
 }

@@ -9,13 +9,9 @@ import (
 	"github.com/wasserstat/wasserstat/internal/invalid"
 )
 
-var errNotYet = invalid.Errorf("this format is not read yet; send JSON or NPY")
+var errNotYet = invalid.Errorf("this format is not read yet; send JSON, CSV or NPY")
 
-type labelTable struct{ file file }
-
-func (d *Decoder) addLabels(context.Context, file, io.Reader) error { return errNotYet }
-func (d *Decoder) join(*dataset.Dataset, labelTable) error          { return errNotYet }
-func (d *Decoder) addZip(context.Context, file, io.Reader) error    { return errNotYet }
+func (d *Decoder) addZip(context.Context, file, io.Reader) error { return errNotYet }
 func (d *Decoder) gunzip(context.Context, io.Reader, int) (*bufio.Reader, error) {
 	return nil, errNotYet
 }
@@ -23,11 +19,5 @@ func (d *Decoder) readFCS(context.Context, file, io.Reader) (*dataset.Dataset, e
 	return nil, errNotYet
 }
 func (d *Decoder) readImage(file, fileFormat, io.Reader) (*dataset.Dataset, error) {
-	return nil, errNotYet
-}
-func (d *Decoder) openTable(context.Context, fileFormat, io.Reader) (io.Reader, error) {
-	return nil, errNotYet
-}
-func (d *Decoder) readTable(context.Context, file, io.Reader) (*dataset.Dataset, error) {
 	return nil, errNotYet
 }
