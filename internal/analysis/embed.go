@@ -8,6 +8,7 @@ import (
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/invalid"
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
 	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
 	"github.com/wasserstat/wasserstat/internal/otcore/simplex"
 	"github.com/wasserstat/wasserstat/internal/otcore/tangent"
@@ -17,14 +18,13 @@ import (
 type Tangent struct {
 	Line
 	Domain      []float64 `json:"domain,omitempty" minItems:"2" maxItems:"2" doc:"In 1-D, the interval that every fitted measure must lie in. Default: a histogram's outer edges, or the range of the samples."`
-	SupportSize int       `json:"support_size,omitempty" minimum:"1" maximum:"100000" doc:"Above 1-D, the most atoms that the barycenter may have. Default: 1024 for histograms, 512 for samples."`
+	SupportSize int       `json:"support_size,omitempty" minimum:"1" maximum:"100000" doc:"Above 1-D, the most atoms that the barycenter may have. Default: 1024."`
 	MaxPoints   int       `json:"max_points,omitempty" minimum:"1" maximum:"1000000" doc:"Above 1-D, a measure with more points, or more occupied bins, is first reduced to this many. Default: 4096."`
 }
 
 const (
-	defaultGridAtoms  = 1024
-	defaultCloudAtoms = 512
-	defaultMaxPoints  = 4096
+	defaultAtoms     = 1024
+	defaultMaxPoints = 4096
 
 	embedLeaner = "select fewer measures, or lower levels (in 1-D) or support_size and max_points (above)"
 )
@@ -39,10 +39,7 @@ func (t *Tangent) resolve(data *dataset.Dataset) error {
 			return invalid.Field("params.domain", "applies to 1-D data only, and this data has %d dimensions; remove it", data.Dim())
 		}
 		t.MaxPoints = cmp.Or(t.MaxPoints, defaultMaxPoints)
-		if sketchable(data) {
-			t.SupportSize = cmp.Or(t.SupportSize, defaultGridAtoms)
-		}
-		t.SupportSize = cmp.Or(t.SupportSize, defaultCloudAtoms)
+		t.SupportSize = cmp.Or(t.SupportSize, defaultAtoms)
 		return nil
 	}
 	if t.SupportSize != 0 {
@@ -82,39 +79,48 @@ func sketchable(data *dataset.Dataset) bool {
 	return data.Kind == dataset.Histograms && data.Dim() <= maxGridDim
 }
 
-// extent returns the most atoms that the barycenter will have, and the mean
-// points of a measure once reduced. On the line, both are the levels.
-func (t *Tangent) extent(data *dataset.Dataset) (atoms, points int) {
+// atoms returns the most atoms that the barycenter will have: on the line, the levels.
+func (t *Tangent) atoms(data *dataset.Dataset) int {
 	if data.Dim() == 1 {
-		return t.Levels, t.Levels
+		return t.Levels
 	}
-	total := 0
+	atoms := 0
 	for i := range data.Measures {
-		size := measureSize(data, i)
-		atoms, total = max(atoms, size), total+min(size, t.MaxPoints)
+		atoms = max(atoms, occupiedPoints(data, i))
 	}
 	if sketchable(data) {
 		atoms = min(4*atoms, data.Grid.Len())
 	}
-	return min(atoms, t.SupportSize), total / data.Len()
+	return min(atoms, t.SupportSize)
 }
 
-// cost estimates what embed needs. Its rows take 8 bytes a measure for each
-// coordinate of an atom.
+// cost estimates what embed needs.
 func (t *Tangent) cost(data *dataset.Dataset) Cost {
-	atoms, points := t.extent(data)
-	n, dim := int64(data.Len()), data.Dim()
-	rowBytes := 8 * int64(atoms*dim)
-	if dim == 1 {
-		return Cost{Memory: n * rowBytes, Work: 2e-8 * float64(n*int64(atoms)+data.Values())}
+	if data.Dim() == 1 {
+		cells := int64(data.Len()) * int64(t.Levels)
+		return Cost{Memory: 8 * cells, Work: 2e-8 * float64(cells+data.Values())}
 	}
-	const planBytes = 48 // an entry
-	each := 2*rowBytes + 2*planBytes*int64(atoms+points) + 8*int64(points*(dim+1))
-	cost := Cost{Memory: n*each + 4*simplex.Memory(atoms, t.MaxPoints, dim), Work: 5e-8 * float64(n) * float64(atoms) * float64(points)}
+	cost := t.mapsCost(data, t.atoms(data))
 	if sketchable(data) {
 		cost.Memory += tangent.SketchMemory
 	}
 	return cost
+}
+
+// mapsCost estimates what two sets of plans and vectors need, from so many atoms to each measure.
+func (t *Tangent) mapsCost(data *dataset.Dataset, atoms int) Cost {
+	const arcBytes = 40
+	n, dim := int64(data.Len()), int64(data.Dim())
+	points, most := int64(0), 0
+	for i := range data.Measures {
+		size := min(occupiedPoints(data, i), t.MaxPoints)
+		points, most = points+int64(size), max(most, size)
+	}
+	solvers := int64(min(data.Len(), parallel.Width())) * simplex.Memory(atoms, most, data.Dim())
+	return Cost{
+		Memory: solvers + 2*n*int64(atoms)*(8*dim+arcBytes) + points*(8*(dim+1)+2*arcBytes),
+		Work:   5e-8 * float64(atoms) * float64(points),
+	}
 }
 
 // embedding is a dataset in the tangent space at its barycenter.

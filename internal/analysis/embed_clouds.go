@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/barycenter"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
 	"github.com/wasserstat/wasserstat/internal/otcore/resample"
 	"github.com/wasserstat/wasserstat/internal/otcore/tangent"
@@ -21,24 +22,16 @@ func embeddedClouds(ctx context.Context, data *dataset.Dataset, limit int, seed 
 			clouds[i] = tangent.Coarsen(data.Grid, data.Measures[i].Weights, limit)
 			return nil
 		}
-		clouds[i], err = resample.Reduce(ctx, data.Cloud(i), limit, otcore.Rand(seed, 0))
+		clouds[i], err = resample.Reduce(ctx, withoutEmpty(data.Cloud(i)), limit, otcore.Rand(seed, 0))
 		return err
 	})
-}
-
-// measureSize returns the points of measure i, or its occupied bins.
-func measureSize(data *dataset.Dataset, i int) int {
-	if data.Kind == dataset.Histograms {
-		return tangent.Occupied(data.Measures[i].Weights)
-	}
-	return len(data.Measures[i].Coords) / data.Dim()
 }
 
 // countReduced returns how many measures embeddedClouds reduces.
 func countReduced(data *dataset.Dataset, limit int) int {
 	count := 0
 	for i := range data.Measures {
-		if data.Dim() > 1 && measureSize(data, i) > limit {
+		if data.Dim() > 1 && occupiedPoints(data, i) > limit {
 			count++
 		}
 	}
@@ -56,7 +49,30 @@ func roughBarycenter(ctx context.Context, data *dataset.Dataset, clouds []otcore
 		sketch, err := tangent.NewSketch(ctx, data.Grid, histograms, size, seed)
 		return sketch.Atoms, &sketch, err
 	}
+	const tolerance, budget = 1e-2, 5 // tangent.Maps takes one more step
+	support, err := freeBarycenter(clouds, size, seed).Solve(ctx, otcore.Control{Tolerance: tolerance, MaxIterations: budget, Progress: progress})
+	if err != nil {
+		return otcore.Cloud{}, nil, err
+	}
+	return support.Cloud, nil, nil
+}
+
+// freeBarycenter poses the barycenter of clouds, with no more atoms than the largest has points.
+func freeBarycenter(clouds []otcore.Cloud, size int, seed int64) barycenter.FreeSupport {
 	largest := slices.MaxFunc(clouds, func(a, b otcore.Cloud) int { return cmp.Compare(a.Len(), b.Len()) })
-	start, err := resample.Reduce(ctx, largest, size, otcore.Rand(seed, 0))
-	return start, nil, err
+	return barycenter.FreeSupport{Inputs: clouds, Weights: otcore.Uniform(len(clouds)), Size: min(size, largest.Len()), Seed: seed}
+}
+
+// withoutEmpty drops the points that have no mass.
+func withoutEmpty(cloud otcore.Cloud) otcore.Cloud {
+	if !slices.Contains(cloud.Weights, 0) {
+		return cloud
+	}
+	kept := otcore.Cloud{Dim: cloud.Dim}
+	for i, mass := range cloud.Weights {
+		if mass > 0 {
+			kept.Coords, kept.Weights = append(kept.Coords, cloud.Point(i)...), append(kept.Weights, mass)
+		}
+	}
+	return kept
 }

@@ -22,6 +22,7 @@ type GPCAResult struct {
 	Scores          [][]float64 `json:"scores" doc:"One row a measure, one column a component."`
 	Residuals       []float64   `json:"residuals" doc:"Each measure's squared distance from its reconstruction."`
 	Invalid         *int        `json:"invalid_reconstructions,omitempty" doc:"How many reconstructions are no distribution: for log in 1-D, out of order or outside the domain; for euclidean, negative somewhere."`
+	BinSizes        []float64   `json:"bin_sizes,omitempty" doc:"For euclidean on unequal bins, each bin's size over the mean size. Squared differences of mass are divided by it."`
 	Reduced         int         `json:"reduced,omitempty" doc:"How many measures were reduced to max_points. Their distances are those of the reduced measures."`
 }
 
