@@ -11,7 +11,7 @@ import (
 	"github.com/wasserstat/wasserstat/internal/otcore/tangent"
 )
 
-// fitLine sets the result's reference, for 1-D data. Every map is exact.
+// fitLine sets the result's reference, for 1-D data. Each map uses every point.
 func (a *alignment) fitLine(ctx context.Context, r *AlignResult, _ otcore.Progress) (mover, otcore.Convergence, error) {
 	funcs := a.data.Quantiles(dataset.Uniform)
 	var target quantile.Func
@@ -22,6 +22,11 @@ func (a *alignment) fitLine(ctx context.Context, r *AlignResult, _ otcore.Progre
 		return nil, otcore.Direct, err
 	}
 	r.Reference = cellsMeasure(target.Cells(defaultLevels))
+	// Each map walks the whole target, and a barycenter has the steps of all the measures.
+	const walkBudget, leastCells = 1 << 27, 4096
+	if cells := max(leastCells, 4*int(a.data.Values())/len(funcs)); target.Len() > max(cells, walkBudget/len(funcs)) {
+		target = quantile.Func{Lo: target.Cells(cells)}.Spread()
+	}
 	amount := *a.Amount
 	return func(ctx context.Context, i int, m *dataset.Measure) (float64, float64, error) {
 		distance2 := quantile.Distance2(funcs[i], target)

@@ -2,9 +2,11 @@ package tangent
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
+	"github.com/wasserstat/wasserstat/internal/otcore/sinkhorn"
 )
 
 // Sketch estimates the barycenter of histograms by atoms on a lattice.
@@ -61,6 +63,23 @@ func NewSketch(ctx context.Context, grid otcore.Grid, histograms [][]float64, si
 	}
 }
 
-func sketchMasses(ctx context.Context, _ otcore.Grid, inputs [][]float64) ([]float64, error) {
-	return inputs[0], ctx.Err()
+func sketchMasses(ctx context.Context, lattice otcore.Grid, inputs [][]float64) ([]float64, error) {
+	if !slices.ContainsFunc(inputs, func(other []float64) bool { return !slices.Equal(other, inputs[0]) }) {
+		return inputs[0], nil
+	}
+	step := lattice.MaxStep()
+	problem := sinkhorn.Barycenter{Grid: lattice, Inputs: inputs, Weights: otcore.Uniform(len(inputs)), Epsilon: 2 * step * step, Debiased: true}
+	solution, err := problem.Solve(ctx, otcore.Control{Tolerance: sketchTolerance, MaxIterations: sketchIterations})
+	if err != nil {
+		return nil, err
+	}
+	masses := solution.Masses
+	floor := sketchFloor * slices.Max(masses)
+	for node, mass := range masses {
+		if mass < floor {
+			masses[node] = 0
+		}
+	}
+	otcore.Normalize(masses)
+	return masses, nil
 }
