@@ -19,13 +19,22 @@ type estimator struct {
 	fit    func(ctx context.Context, c cohort, progress otcore.Progress) (BarycenterFit, otcore.Convergence, error)
 }
 
-// estimators holds each method's planner, which writes its defaults into the parameters.
-var estimators = map[BarycenterMethod]func(all cohort, p *BarycenterParams) (estimator, error){
-	BarycenterExact:       planExactBarycenter,
-	BarycenterFreeSupport: planFreeBarycenter,
+func (e *estimator) add(more Cost) {
+	e.cost.Memory += more.Memory
+	e.cost.Work += more.Work
 }
 
-func planBarycenter(_ context.Context, in *input, p *BarycenterParams) (task[BarycenterResult], error) {
+// estimators holds each method's planner, which writes its defaults into the parameters.
+var estimators = map[BarycenterMethod]func(ctx context.Context, all cohort, p *BarycenterParams) (estimator, error){
+	BarycenterExact:       planExactBarycenter,
+	BarycenterFreeSupport: planFreeBarycenter,
+	BarycenterSinkhorn:    planSinkhornBarycenter,
+	BarycenterPenalized:   planPenalizedBarycenter,
+	BarycenterKernel:      planKernelBarycenter,
+	BarycenterEuclidean:   planEuclideanBarycenter,
+}
+
+func planBarycenter(ctx context.Context, in *input, p *BarycenterParams) (task[BarycenterResult], error) {
 	var work task[BarycenterResult]
 	if err := p.resolve(in.data); err != nil {
 		return work, err
@@ -34,7 +43,7 @@ func planBarycenter(_ context.Context, in *input, p *BarycenterParams) (task[Bar
 	if err != nil {
 		return work, err
 	}
-	method, err := estimators[p.Method](all, p)
+	method, err := estimators[p.Method](ctx, all, p)
 	if err != nil {
 		return work, err
 	}
@@ -74,9 +83,6 @@ func stepOf(progress otcore.Progress, k, n int) otcore.Progress {
 // resolve fills in the defaults that all methods share.
 func (p *BarycenterParams) resolve(data *dataset.Dataset) error {
 	p.Method = cmp.Or(p.Method, defaultBarycenterMethod(data.Dim()))
-	if estimators[p.Method] == nil {
-		return invalid.Field("params.method", "%q is not available", p.Method)
-	}
 	if err := refuseUnused(p, p.Method); err != nil {
 		return err
 	}

@@ -8,19 +8,11 @@ import (
 	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
 )
 
-func planExactBarycenter(all cohort, p *BarycenterParams) (estimator, error) {
+func planExactBarycenter(_ context.Context, all cohort, p *BarycenterParams) (estimator, error) {
 	if err := p.refuseDimension(all.Dataset, 1); err != nil {
 		return estimator{}, err
 	}
-	// Samples of one size share their breakpoints; others each add their own.
-	pieces := int64(len(all.Measures[0].Coords))
-	for i := range all.Measures {
-		if m := &all.Measures[i]; m.Weights != nil || int64(len(m.Coords)) != pieces {
-			pieces = all.Values()
-			break
-		}
-	}
-	method := p.lineEstimator(all, pieces)
+	method := p.lineEstimator(all, exactPieces(all))
 	method.fit = func(ctx context.Context, c cohort, progress otcore.Progress) (BarycenterFit, otcore.Convergence, error) {
 		fit, mean, err := p.fitLine(ctx, c.Quantiles(p.WithinBin), c.weights, progress)
 		if err == nil && c.Len() > 1 {
@@ -31,6 +23,21 @@ func planExactBarycenter(all cohort, p *BarycenterParams) (estimator, error) {
 		return fit, otcore.Direct, err
 	}
 	return method, nil
+}
+
+// exactPieces bounds the pieces of a 1-D barycenter. Samples of one size share
+// their breakpoints, while other measures each add their own.
+func exactPieces(all cohort) int64 {
+	var pieces int64
+	seen := map[int]bool{}
+	for i := range all.Measures {
+		if m := &all.Measures[i]; m.Weights != nil {
+			pieces += int64(len(m.Weights))
+		} else if !seen[len(m.Coords)] {
+			pieces, seen[len(m.Coords)] = pieces+int64(len(m.Coords)), true
+		}
+	}
+	return pieces
 }
 
 // lineEstimator returns the cost of fitLine, for a barycenter of so many pieces.

@@ -11,7 +11,7 @@ import (
 	"github.com/wasserstat/wasserstat/internal/otcore/resample"
 )
 
-func planFreeBarycenter(all cohort, p *BarycenterParams) (estimator, error) {
+func planFreeBarycenter(_ context.Context, all cohort, p *BarycenterParams) (estimator, error) {
 	const defaultSupport, defaultPoints = 1000, 2000
 	largest := 0
 	for i := range all.Measures {

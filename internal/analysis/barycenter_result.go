@@ -75,6 +75,7 @@ type EpsilonSelection struct {
 	Variance   []float64 `json:"variance,omitempty" doc:"The rule's penalty for variance."`
 	Criterion  []float64 `json:"criterion,omitempty" doc:"Their sum, which the choice minimises."`
 	Replicates int       `json:"replicates" doc:"The number of resamples."`
+	Iterations int       `json:"iterations" doc:"Of all the solves that the choice took."`
 	Boundary   string    `json:"boundary,omitempty" enum:"lower,upper" doc:"Set if the choice is the first or the last candidate."`
 	Note       string    `json:"note,omitempty"`
 }

@@ -168,24 +168,28 @@ func (s *studentizer) maximum(r *replicates, k int) float64 {
 	return math.Sqrt(largest)
 }
 
+// Refit returns a barycenter's masses under other weights, some of which are
+// zero. It is called concurrently.
+type Refit func(weights []float64) ([]float64, otcore.Convergence, error)
+
 // PointwiseBand returns a band around the masses on a grid that holds node by
-// node: Student's critical value times the bootstrap's standard error. Refit
-// returns the masses under other weights, some of them zero, and is called concurrently.
-func (b Bootstrap) PointwiseBand(ctx context.Context, masses, weights []float64, refit func(weights []float64) ([]float64, error)) (Band, error) {
+// node: Student's critical value times the bootstrap's standard error.
+func (b Bootstrap) PointwiseBand(ctx context.Context, masses, weights []float64, refit Refit) (Band, otcore.Convergence, error) {
 	n := len(weights)
 	resampler := resample.New(b.Seed, n)
 	sum, squares := make([]float64, len(masses)), make([]float64, len(masses))
-	batch := make([][]float64, RefitBatch())
+	batch, outcomes, outcome := make([][]float64, RefitBatch()), make([]otcore.Convergence, RefitBatch()), otcore.Direct
 	for first := 0; first < b.Replicates; first += len(batch) {
 		batch = batch[:min(len(batch), b.Replicates-first)]
 		err := parallel.For(ctx, len(batch), func(_, k int) (err error) {
-			batch[k], err = refit(resampler.Weights(weights, first+k))
+			batch[k], outcomes[k], err = refit(resampler.Weights(weights, first+k))
 			return err
 		})
 		if err != nil {
-			return Band{}, err
+			return Band{}, outcome, err
 		}
-		for _, replicate := range batch {
+		for k, replicate := range batch {
+			outcome = outcome.And(outcomes[k])
 			for j, mass := range replicate {
 				d := mass - masses[j]
 				sum[j], squares[j] = sum[j]+d, squares[j]+d*d
@@ -201,7 +205,7 @@ func (b Bootstrap) PointwiseBand(ctx context.Context, masses, weights []float64,
 	for j := range masses {
 		band.Lower[j], band.Upper[j] = max(band.Lower[j], 0), min(band.Upper[j], 1)
 	}
-	return band, nil
+	return band, outcome, nil
 }
 
 // RefitBatch returns how many replicates' masses PointwiseBand holds at once.

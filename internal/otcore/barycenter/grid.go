@@ -11,9 +11,9 @@ import (
 	"github.com/wasserstat/wasserstat/internal/otcore/simplex"
 )
 
-// Mixture returns the Euclidean mean Σ w_i x_i. Weights may be zero.
+// Mixture returns the Euclidean mean Σ w_i x_i. It does not read an input of weight zero.
 func Mixture(inputs [][]float64, weights []float64) []float64 {
-	mean := make([]float64, len(inputs[0]))
+	mean := make([]float64, len(inputs[slices.Index(weights, slices.Max(weights))]))
 	for i, input := range inputs {
 		if weights[i] > 0 {
 			simd.Axpy(weights[i], input, mean)
@@ -39,6 +39,9 @@ func FrechetVariance(ctx context.Context, grid otcore.Grid, centre []float64, in
 	otcore.Normalize(kept)
 	from, costs := grid.Cloud(kept), make([]float64, len(inputs))
 	err := parallel.For(ctx, len(inputs), func(_, i int) error {
+		if weights[i] == 0 {
+			return nil
+		}
 		if grid.Dim() == 1 {
 			costs[i] = quantile.Distance2(quantile.FromAtoms(grid.Axes[0], kept), quantile.FromAtoms(grid.Axes[0], inputs[i]))
 			return nil
