@@ -206,7 +206,7 @@ func (s *EpsilonSelection) sheet() figure.Sheet {
 	add("criterion", s.Criterion, estimateStyle)
 	panel.Layers = append(panel.Layers, figure.Points{
 		X: s.Candidates, Y: s.Criterion, Styles: []figure.Style{estimateStyle},
-		Names: []figure.Name{{Point: otcore.Nearest(s.Candidates, s.Epsilon), Text: fmt.Sprintf("chosen: %.3g", s.Epsilon)}},
+		Names: []figure.Name{{Point: otcore.Nearest(s.Candidates, s.Epsilon), Text: "chosen: " + shortNumber(s.Epsilon)}},
 	})
 	sheet := figure.Sheet{Panels: []figure.Panel{panel}, Legend: legend}
 	if s.Boundary != "" {

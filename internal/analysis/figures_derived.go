@@ -21,7 +21,7 @@ func (r *AlignResult) Figures(ctx context.Context, catalog Catalog, datasetID st
 	if before == nil || after == nil {
 		return []figure.Figure{moves}, nil
 	}
-	titles := [2]string{"Before", "After"}
+	titles := [2]string{"before", "after"}
 	curves := func() figure.Sheet {
 		c := curveColourings(before)[0]
 		reference := portrait{r.Reference.sketch(before.Kind == dataset.Histograms), "reference", referenceStyle}

@@ -11,7 +11,7 @@ import (
 
 // Figures implements Illustrated.
 func (r *GeodesicResult) Figures(context.Context, Catalog, string) ([]figure.Figure, error) {
-	titles := [2]string{"Geodesic", "Mixture"}
+	titles := [2]string{"geodesic", "mixture"}
 	mixtureOnly := r.Params.Method == "euclidean"
 	curves := func() figure.Sheet {
 		sides := r.sides(maxFanCurves)
@@ -40,7 +40,7 @@ func (r *GeodesicResult) Figures(context.Context, Catalog, string) ([]figure.Fig
 		remarkShown(&sheet, length, len(r.Steps), "times")
 		return sheet
 	}
-	return r.bothViews("geodesic", fmt.Sprintf("From %s to %s", r.Params.From, r.Params.To),
+	return r.bothViews("geodesic", fmt.Sprintf("From “%s” to “%s”", r.Params.From, r.Params.To),
 		"Along the geodesic, mass moves; in the mixture, it fades from one place and appears at the other.", curves, maps), nil
 }
 

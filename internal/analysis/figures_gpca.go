@@ -45,7 +45,7 @@ func (r *GPCAResult) modePortraits(k, limit int) []portrait {
 	var portraits []portrait
 	for _, j := range evenly(len(modes), limit) {
 		t := modes[j].T
-		p := portrait{modes[j].Measure.sketch(r.Params.WithinBin == dataset.Uniform), scoreName(t), referenceStyle}
+		p := portrait{modes[j].Measure.sketch(r.Params.WithinBin == dataset.Uniform), shortNumber(t), referenceStyle}
 		if reach := max(t/modes[0].T, t/modes[len(modes)-1].T); t != 0 {
 			// The scale's middle is too pale for a line.
 			p.style = figure.Style{Color: figure.Scale{Min: -1, Max: 1, Diverging: true}.At(math.Copysign(0.25+0.75*reach, t))}
@@ -53,13 +53,6 @@ func (r *GPCAResult) modePortraits(k, limit int) []portrait {
 		portraits = append(portraits, p)
 	}
 	return portraits
-}
-
-func scoreName(t float64) string {
-	if math.Abs(t) >= 100 && math.Abs(t) < 1e6 {
-		return fmt.Sprintf("%.0f", t)
-	}
-	return fmt.Sprintf("%.3g", t)
 }
 
 func (r *GPCAResult) fanSheet(k int) figure.Sheet {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -65,6 +66,14 @@ func remarkShown(sheet *figure.Sheet, shown, total int, things string) {
 	}
 }
 
+// shortNumber writes three significant digits, or a whole number of up to six.
+func shortNumber(x float64) string {
+	if math.Abs(x) >= 100 && math.Abs(x) < 1e6 {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.3g", x)
+}
+
 // densitySheet overlays densities, in one panel for each column.
 func (s Space) densitySheet(portraits []portrait) figure.Sheet {
 	shown := min(len(s.Columns), maxMarginals)
@@ -91,15 +100,19 @@ func (s Space) addDensities(sheet *figure.Sheet, title string, portraits []portr
 		Y:     figure.Axis{Label: "density"},
 	}
 	var peaks []float64
+	var estimatePeak float64
 	for _, p := range portraits {
 		values := w.paint(p.sketch)
 		panel.Layers = append(panel.Layers, figure.Line{X: w.Axes[0], Y: values, Style: p.style})
 		peaks, panel.Y.Min = append(peaks, floats.Max(values)), min(panel.Y.Min, 1.05*floats.Min(values))
+		if p.style == estimateStyle {
+			estimatePeak = floats.Max(values)
+		}
 	}
-	// A few spikes must not flatten all the other curves.
+	// A few spikes must not flatten the estimate, or all the other curves.
 	slices.Sort(peaks)
 	top := peaks[len(peaks)-1]
-	if limit := 2.5 * peaks[len(peaks)*3/4]; top > limit {
+	if limit := 2.5 * cmp.Or(estimatePeak, peaks[len(peaks)*3/4]); top > limit {
 		top = limit
 		remark(sheet, "The tallest peaks are cut off.")
 	}

@@ -151,8 +151,8 @@ func (s sketch) reach(column int) (lo, hi float64) {
 		return edges[0], edges[len(edges)-1]
 	}
 	values := probe(s.cloud, column)
-	last, tail := len(values)-1, len(values)/100
-	margin := cmp.Or(values[last-tail]-values[tail], math.Inf(1)) / 4
+	last, tail := len(values)-1, len(values)/40
+	margin := cmp.Or(values[last-tail]-values[tail], math.Inf(1)) / 2.5
 	return max(values[0], values[tail]-margin), min(values[last], values[last-tail]+margin)
 }
 
@@ -166,7 +166,7 @@ func reachOf(sketches []sketch, column int) (lo, hi float64) {
 }
 
 // bandwidth returns the standard deviation of the kernel along a column, for an
-// estimate in dim dimensions: 0.7 of the normal reference rule, which alone
+// estimate in dim dimensions: 0.8 of the normal reference rule, which alone
 // would blur neighbouring modes together.
 func bandwidth(cloud otcore.Cloud, column, dim int) float64 {
 	values := probe(cloud, column)
@@ -175,7 +175,7 @@ func bandwidth(cloud otcore.Cloud, column, dim int) float64 {
 	if cloud.Weights != nil {
 		size = 1 / floats.Dot(cloud.Weights, cloud.Weights)
 	}
-	return 0.7 * spread * math.Pow(size, -1/float64(dim+4))
+	return 0.8 * spread * math.Pow(size, -1/float64(dim+4))
 }
 
 // spacing returns the typical distance from a point to its fourth nearest

@@ -97,6 +97,9 @@ func (a Axis) apply(axis *plot.Axis, data span, length vg.Length, horizontal, qu
 		if horizontal && !sideBySide(ticks, length) {
 			axis.Tick.Label = upright(axis.Tick.Label)
 			axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = text.XRight, -0.25
+			for i := range ticks {
+				ticks[i].Label += "\u00a0" // clear of the tick
+			}
 		}
 	case a.Log:
 		ticks = logTicks(limits, length)

@@ -56,6 +56,18 @@ type cells struct{ first, count int }
 
 // cover returns the cells under each of n pixels along an axis.
 func cover(edges []float64, axis plot.Axis, n int) []cells {
+	// Detail finer than two pixels is hard to see, and makes files several times larger.
+	if len(edges) > n/2 {
+		var doubled []cells
+		for _, run := range coverEach(edges, axis, (n+1)/2) {
+			doubled = append(doubled, run, run)
+		}
+		return doubled[:n]
+	}
+	return coverEach(edges, axis, n)
+}
+
+func coverEach(edges []float64, axis plot.Axis, n int) []cells {
 	covered := make([]cells, n)
 	pixel := func(v float64) int { return int(min(max(axis.Norm(v), 0), 1)*float64(n) + 0.5) }
 	for i := range len(edges) - 1 {

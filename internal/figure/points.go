@@ -95,7 +95,7 @@ func (s Points) dots(area vg.Rectangle, places []vg.Point) image.Image {
 // name writes each name on the side of its point where it hides the fewest
 // points, within the panel and clear of the names before it.
 func (s Points) name(c draw.Canvas, places []vg.Point, radius vg.Length) {
-	sides := []vg.Point{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: 1, Y: -1}, {X: -1, Y: -1}}
+	sides := []vg.Point{{Y: 1}, {Y: -1}, {X: 1}, {X: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: 1, Y: -1}, {X: -1, Y: -1}}
 	var taken []vg.Rectangle
 	for _, name := range s.Names {
 		label := fit(smallText, name.Text, nameWidth)
