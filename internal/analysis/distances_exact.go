@@ -79,7 +79,7 @@ func exactWork(n, dim int) float64 {
 	if dim == 1 {
 		return 5e-9 * float64(n)
 	}
-	return 3e-7 * math.Sqrt(float64(dim)) * math.Pow(float64(n), 1.6)
+	return 3e-8 * float64(dim) * math.Pow(float64(n), 1.65)
 }
 
 // lineDistances writes each pair's W2² by the quantile formula.
@@ -91,7 +91,7 @@ func lineDistances(ctx context.Context, pairs pairing, within dataset.WithinBin,
 	prepared := quantile.NewTable(funcs)
 	const piecesPerBatch = 1 << 17
 	most, _ := pairs.points()
-	return pairs.each(ctx, 1+piecesPerBatch/most, progress, func(k, a, b int) error {
+	return pairs.each(ctx, 1+piecesPerBatch/most, progress, func(k, a, b int, _ otcore.Progress) error {
 		squares[k] = prepared.Distance2(a, b)
 		return nil
 	})
@@ -100,8 +100,8 @@ func lineDistances(ctx context.Context, pairs pairing, within dataset.WithinBin,
 // cloudDistances writes each pair's W2² by the network simplex.
 func cloudDistances(ctx context.Context, pairs pairing, squares []float64, progress otcore.Progress) error {
 	clouds := pairs.clouds()
-	return pairs.each(ctx, 1, progress, func(k, a, b int) error {
-		plan, err := simplex.Solve(ctx, clouds[a], clouds[b], nil)
+	return pairs.each(ctx, 1, progress, func(k, a, b int, progress otcore.Progress) error {
+		plan, err := simplex.Track(ctx, clouds[a], clouds[b], nil, progress)
 		if err == nil {
 			squares[k] = plan.Cost
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
-	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -31,7 +31,7 @@ type pairing struct {
 func newPairing(ctx context.Context, in *input, p *DistancesParams) (pairing, error) {
 	selection := &p.AgainstSelect
 	if p.Against == "" {
-		if !reflect.ValueOf(*selection).IsZero() {
+		if selection.IDs != nil || selection.Where != nil || selection.Columns != nil {
 			return pairing{}, invalid.Field("params.against_select", "it needs against, a dataset's id; to choose within this dataset, use select")
 		}
 		return pairing{rows: in.data, columns: in.data}, nil
@@ -40,12 +40,10 @@ func newPairing(ctx context.Context, in *input, p *DistancesParams) (pairing, er
 	if err != nil {
 		return pairing{}, err
 	}
-	if names, theirs := in.data.ColumnNames(), other.ColumnNames(); len(selection.Columns) == 0 && !slices.Equal(names, theirs) {
-		if k := slices.IndexFunc(names, func(name string) bool { return !slices.Contains(theirs, name) }); k >= 0 {
-			return pairing{}, invalid.Field("params.against", "that dataset has no column %q, only %q; "+
-				"list in against_select.columns the ones that stand for %q, or choose shared ones with select.columns", names[k], theirs, names)
+	if selection.Columns == nil && !slices.Equal(in.data.ColumnNames(), other.ColumnNames()) {
+		if selection.Columns, err = matchingColumns(in.data, other); err != nil {
+			return pairing{}, err
 		}
-		selection.Columns = names
 	}
 	if other, err = other.Select(ctx, *selection); err != nil {
 		if refusal, ok := errors.AsType[*invalid.Error](err); ok {
@@ -54,10 +52,32 @@ func newPairing(ctx context.Context, in *input, p *DistancesParams) (pairing, er
 		return pairing{}, err
 	}
 	if other.Dim() != in.data.Dim() {
-		return pairing{}, invalid.Field("params.against_select.columns", "the datasets have %d and %d dimensions; list one column for each of %q",
-			in.data.Dim(), other.Dim(), in.data.ColumnNames())
+		return pairing{}, invalid.Field("params.against_select.columns", "the datasets have %d and %d dimensions; list one column for each of %s",
+			in.data.Dim(), other.Dim(), invalid.List(in.data.ColumnNames()))
 	}
 	return pairing{rows: in.data, columns: other, offset: in.data.Len()}, nil
+}
+
+// unnamedColumn matches the names that columns get when a file gives none.
+var unnamedColumn = regexp.MustCompile(`^([xyz]|x\d+)$`)
+
+// matchingColumns returns the columns of other that stand for those of data: the
+// ones with the same names or, if either dataset has no names, all of them in order.
+func matchingColumns(data, other *dataset.Dataset) ([]string, error) {
+	names, theirs := data.ColumnNames(), other.ColumnNames()
+	missing := slices.IndexFunc(names, func(name string) bool {
+		_, found := other.Column(name)
+		return !found
+	})
+	named := func(name string) bool { return !unnamedColumn.MatchString(name) }
+	switch {
+	case missing < 0:
+		return names, nil
+	case len(names) == len(theirs) && !(slices.ContainsFunc(names, named) && slices.ContainsFunc(theirs, named)):
+		return theirs, nil
+	}
+	return nil, invalid.Field("params.against", "that dataset has no column %s, only %s; list in against_select.columns the ones that stand for %s, "+
+		"or choose shared ones with select.columns", invalid.Quote(names[missing]), invalid.List(theirs), invalid.List(names))
 }
 
 func (g pairing) symmetric() bool { return g.offset == 0 }
@@ -125,12 +145,16 @@ func (g pairing) pair(k int) (a, b int) {
 }
 
 // each calls solve for every pair, in parallel, in batches of the given size.
-func (g pairing) each(ctx context.Context, batch int, progress otcore.Progress, solve func(k, a, b int) error) error {
+// A lone pair has all the cores, and reports its own progress.
+func (g pairing) each(ctx context.Context, batch int, progress otcore.Progress, solve func(k, a, b int, progress otcore.Progress) error) error {
+	if g.count() == 1 {
+		return solve(0, 0, 1, progress)
+	}
 	var done atomic.Int64
 	return parallel.Blocks(ctx, g.count(), batch, func(_, lo, hi int) error {
 		for k := lo; k < hi; k++ {
 			a, b := g.pair(k)
-			if err := solve(k, a, b); err != nil {
+			if err := solve(k, a, b, nil); err != nil {
 				return err
 			}
 		}

@@ -24,13 +24,13 @@ var geodesicJob = define("geodesic", "The shortest path from one measure to anot
 type GeodesicParams struct {
 	Common
 	Line
-	From     string    `json:"from,omitempty" doc:"The id of the measure at time 0. Default: the first, if there are two."`
-	To       string    `json:"to,omitempty" doc:"The id of the measure at time 1. Default: the other, if there are two."`
-	Times    []float64 `json:"times,omitempty" minItems:"1" maxItems:"1000" doc:"Times from 0 to 1. Default: 0, 0.25, 0.5, 0.75 and 1."`
-	Method   string    `json:"method,omitempty" enum:"exact,sinkhorn,euclidean" doc:"exact (the default) moves mass along the optimal plan; sinkhorn gives smooth barycenters on a grid; euclidean is the mixture."`
-	Epsilon  float64   `json:"epsilon,omitempty" minimum:"1e-200" maximum:"1e250" methods:"sinkhorn" doc:"The weight of entropy, in the data's squared units. Default: twice the squared grid step."`
-	Debiased bool      `json:"debiased,omitempty" methods:"sinkhorn" doc:"Remove the blur that epsilon adds."`
-	Grid     GridSpec  `json:"grid,omitzero" methods:"sinkhorn" doc:"The grid on which measures are binned. Default: the histograms' own, or one that covers both samples."`
+	From     string             `json:"from,omitempty" doc:"The id of the measure at time 0. Default: the first, if there are two."`
+	To       string             `json:"to,omitempty" doc:"The id of the measure at time 1. Default: the other, if there are two."`
+	Times    []float64          `json:"times,omitempty" minItems:"1" maxItems:"1000" doc:"Times from 0 to 1. Default: 0, 0.25, 0.5, 0.75 and 1."`
+	Method   string             `json:"method,omitempty" enum:"exact,sinkhorn,euclidean" doc:"exact (the default) moves mass along the optimal plan; sinkhorn gives smooth barycenters on a grid; euclidean is the mixture."`
+	Epsilon  *BarycenterEpsilon `json:"epsilon,omitempty" methods:"sinkhorn" doc:"The weight of entropy, in the data's squared units. Default, or \"auto\": twice the squared grid step."`
+	Debiased bool               `json:"debiased,omitempty" methods:"sinkhorn" doc:"Remove the blur that epsilon adds."`
+	Grid     GridSpec           `json:"grid,omitzero" methods:"sinkhorn" doc:"The grid on which measures are binned. Default: the histograms' own, or one that covers both samples."`
 }
 
 // GeodesicResult holds the path at each time.
@@ -48,7 +48,7 @@ type GeodesicStep struct {
 	Mixture Measure `json:"mixture" doc:"(1−t)·from + t·to, in which mass fades from one place to the other instead of moving."`
 }
 
-func planGeodesic(ctx context.Context, in *input, p *GeodesicParams) (task[GeodesicResult], error) {
+func planGeodesic(_ context.Context, in *input, p *GeodesicParams) (task[GeodesicResult], error) {
 	var none task[GeodesicResult]
 	p.Method = cmp.Or(p.Method, "exact")
 	if err := refuseUnused(p, p.Method); err != nil {
@@ -66,6 +66,9 @@ func planGeodesic(ctx context.Context, in *input, p *GeodesicParams) (task[Geode
 	}
 	if err := p.resolve(ends, p.Method != "sinkhorn"); err != nil {
 		return none, err
+	}
+	if p.Method == "sinkhorn" {
+		return planSinkhornGeodesic(ends, p)
 	}
 	return task[GeodesicResult]{
 		cost:   p.cost(ends),
@@ -91,9 +94,9 @@ func (p *GeodesicParams) ends(data *dataset.Dataset) (*dataset.Dataset, error) {
 		i := slices.Index(ids, end.id)
 		switch {
 		case end.id == "":
-			return nil, invalid.Field(end.field, "there are %d measures; name the path's ends in from and to, by ids such as %q", len(ids), ids[0])
+			return nil, invalid.Field(end.field, "there are %d measures; name the path's ends in from and to, by ids such as %s", len(ids), invalid.Quote(ids[0]))
 		case i < 0:
-			return nil, invalid.Field(end.field, "no measure has the id %q; give an id of the selected measures, such as %q", end.id, ids[0])
+			return nil, invalid.Field(end.field, "no measure has the id %s; the selected measures are %s", invalid.Quote(end.id), invalid.List(ids))
 		}
 		ends.Measures = append(ends.Measures, data.Measures[i])
 	}
@@ -131,30 +134,25 @@ func (p *GeodesicParams) trace(ctx context.Context, ends *dataset.Dataset, progr
 		}
 		r.W2 = new(math.Sqrt(squared))
 	}
-	return r, parallel.For(ctx, len(p.Times), func(_, k int) (err error) {
+	return r, parallel.For(ctx, len(p.Times), func(_, k int) error {
 		t := p.Times[k]
 		mixture := p.mixture(ends, t)
 		r.Steps[k] = GeodesicStep{T: t, Measure: mixture, Mixture: mixture}
 		if at != nil {
-			r.Steps[k].Measure, err = at(t)
+			r.Steps[k].Measure = at(t)
 		}
-		return err
+		return nil
 	})
 }
 
-type geodesicPath func(t float64) (Measure, error)
+type geodesicPath func(t float64) Measure
 
 // exactPath returns the geodesic and its squared length.
 func (p *GeodesicParams) exactPath(ctx context.Context, ends *dataset.Dataset, progress otcore.Progress) (geodesicPath, float64, error) {
 	if ends.Dim() == 1 {
 		funcs := ends.Quantiles(p.WithinBin)
-		return func(t float64) (Measure, error) {
-			f, err := quantile.Barycenter(ctx, funcs, []float64{1 - t, t})
-			if err != nil {
-				return Measure{}, err
-			}
-			return p.lineStep(ends, f), nil
-		}, quantile.Distance2(funcs[0], funcs[1]), nil
+		at := func(t float64) Measure { return p.lineStep(ends, quantile.Interpolate(funcs[0], funcs[1], t)) }
+		return at, quantile.Distance2(funcs[0], funcs[1]), nil
 	}
 	a, b := indexedCloud(ends, 0), indexedCloud(ends, 1)
 	plan, err := simplex.Track(ctx, a, b, nil, progress)
@@ -162,10 +160,10 @@ func (p *GeodesicParams) exactPath(ctx context.Context, ends *dataset.Dataset, p
 		return nil, 0, err
 	}
 	if ends.Kind == dataset.Samples {
-		return func(t float64) (Measure, error) { return cloudMeasure(plan.At(a, b, t), 0), nil }, plan.Cost, nil
+		return func(t float64) Measure { return cloudMeasure(plan.At(a, b, t), 0) }, plan.Cost, nil
 	}
 	path := plan.OnGrid(ends.Grid)
-	return func(t float64) (Measure, error) { return gridMeasure(ends.Grid, path.At(t), 0), nil }, plan.Cost, nil
+	return func(t float64) Measure { return gridMeasure(ends.Grid, path.At(t), 0) }, plan.Cost, nil
 }
 
 // lineStep returns a 1-D measure. One with a density has its weights on the
