@@ -163,9 +163,9 @@ func (l *lineProblem) gap(x *linePoint, prices []float64) float64 {
 	for j := range g {
 		linear += (g[j] - least) * x.slack[j]
 	}
-	unpriced := l.penalty.lineDualNorm(g) / 4
+	unpriced := l.penalty.dualNorm(g) / 4
 	simd.Sub(g, g, prices)
-	return min(linear, unpriced, simd.Dot(prices, x.slack)+l.penalty.lineDualNorm(g)/4)
+	return min(linear, unpriced, simd.Dot(prices, x.slack)+l.penalty.dualNorm(g)/4)
 }
 
 // newton returns the Newton step in F of the objective less barrier·Σ log slack.

@@ -57,13 +57,13 @@ func TestSobolevMatchesItsDefinition(t *testing.T) {
 			t.Errorf("order %d: the entries differ from the dense matrix", order)
 		}
 
-		p.Grid = otcore.RegularGrid([]int{7}, []float64{0}, []float64{3})
-		r := []float64{3, -1, 0, 2, -5, 4, -3}
+		r := normalCloud(order, 1, 36).Coords
+		floats.AddConst(-floats.Sum(r)/36, r)
 		var inverse mat.Dense
 		if err := inverse.Inverse(densePenalty(p)); err != nil {
 			t.Fatal(err)
 		}
-		if got, want := newSobolev(p.Grid, order, p.Gamma).lineDualNorm(r), quadraticForm(&inverse, r); math.Abs(got-want) > 1e-9*want {
+		if got, want := newSobolev(p.Grid, order, p.Gamma).dualNorm(r), quadraticForm(&inverse, r); math.Abs(got-want) > 1e-9*want {
 			t.Errorf("order %d: dual norm %g, want %g", order, got, want)
 		}
 	}

@@ -43,39 +43,58 @@ func (p Penalized) SolvePlane(ctx context.Context, inputs [][]float64, weights [
 		result.judge(control)
 		return result.Converged, err
 	})
+	// Measures that all agree, under a vanishing penalty, leave an objective too
+	// small for any entropy to be negligible. They are then their own barycenter.
+	if mixture := Mixture(inputs, weights); err == nil && !result.Converged && slices.Min(mixture) >= p.Floor {
+		var transport float64
+		transport, err = FrechetVariance(ctx, p.Grid, mixture, inputs, weights)
+		result.offer(mixture, transport, simd.Dot(mixture, step.penalty.times(mixture)))
+		result.judge(control)
+	}
 	return result, err
 }
 
-// dualBound returns a lower bound on the objective. For any λ ≥ 0, any μ, and
-// any potentials with Σ w_i φ_i = λ − 2γAμ, convexity makes this one:
+// dualBound returns a lower bound on the objective. For any potentials φ_i, any
+// prices λ ≥ 0 and any μ of mass 1, with r = Σ w_i φ_i − λ + 2γAμ, this is one:
 //
-//	Σ w_i (⟨φ_i^c, ν_i⟩ + ⟨φ_i, μ⟩) − ⟨λ, μ − floor⟩ + γ·μᵀAμ.
+//	Σ w_i (⟨φ_i^c, ν_i⟩ + ⟨φ_i, μ⟩) − ⟨λ, μ − floor⟩ + γ·μᵀAμ − rᵀ(γA)⁻¹r/4.
+//
+// A stage's potentials leave a small r. That costs little when the penalty is
+// stiff; when it is soft, r is better taken out of the potentials.
 func (p Penalized) dualBound(ctx context.Context, inputs [][]float64, weights []float64, stage sinkhorn.Stage, step *densityStep) (float64, error) {
-	at := step.at
-	shift, bound := make([]float64, len(at.masses)), at.penalty
+	at, mean := step.at, Mixture(stage.Potentials, weights)
+	// The potentials' weighted mean: as the stage has it, and as r = 0 would.
+	found, balanced, constant := make([]float64, len(mean)), make([]float64, len(mean)), at.penalty
 	for j, slack := range at.slack {
-		var price float64
+		logMass := at.logSlack[j]
 		if p.Floor > 0 {
-			price = max(0, stage.Epsilon*(math.Log(at.masses[j])-at.logSlack[j]))
+			logMass = max(logMass, math.Log(at.masses[j]))
 		}
-		shift[j], bound = price-2*at.pull[j], bound-price*slack
+		price := stage.Epsilon * (logMass - at.logSlack[j])
+		found[j], balanced[j] = mean[j]+stage.Epsilon*logMass, price-2*at.pull[j]
+		constant -= price * slack
 	}
-	simd.Axpy(-1, Mixture(stage.Potentials, weights), shift)
-	values := make([]float64, len(inputs))
+	foundValues, balancedValues := make([]float64, len(inputs)), make([]float64, len(inputs))
 	err := parallel.For(ctx, len(inputs), func(_, i int) error {
-		if weights[i] == 0 {
-			return nil
+		if weights[i] > 0 {
+			own := stage.Potentials[i]
+			simd.Sub(own, own, mean)
+			foundValues[i] = transportBound(ctx, p.Grid, own, found, at.masses, inputs[i])
+			balancedValues[i] = transportBound(ctx, p.Grid, own, balanced, at.masses, inputs[i])
 		}
-		potential := stage.Potentials[i]
-		simd.Axpy(1, shift, potential)
-		level := simd.Dot(potential, at.masses)
-		for j := range potential {
-			potential[j] -= level
-		}
-		values[i] = cTransformMean(ctx, p.Grid, potential, inputs[i])
 		return nil
 	})
-	return bound + simd.Dot(weights, values), err
+	simd.Sub(found, found, balanced)
+	return constant + max(simd.Dot(weights, balancedValues), simd.Dot(weights, foundValues)-step.penalty.dualNorm(found)/4), err
+}
+
+// transportBound returns ⟨φ,μ⟩ + ⟨φ^c,ν⟩ for φ = own + shared, which is at most W2²(μ,ν).
+func transportBound(ctx context.Context, grid otcore.Grid, own, shared, mu, nu []float64) float64 {
+	potential, level := make([]float64, len(own)), simd.Dot(own, mu)+simd.Dot(shared, mu)
+	for j := range potential {
+		potential[j] = own[j] + (shared[j] - level)
+	}
+	return simd.Dot(potential, mu) + cTransformMean(ctx, grid, potential, nu)
 }
 
 // cTransformMean returns the mean under masses of φ^c(y) = min_x |x−y|² − φ(x),

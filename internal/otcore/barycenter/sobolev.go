@@ -105,14 +105,29 @@ func (a sobolev) entries() []entry {
 	return entries
 }
 
-// lineDualNorm returns the greatest 2⟨r,x⟩ − xᵀAx over x that sum to 0, on a
-// line, where the cosine transform diagonalises A.
-func (a sobolev) lineDualNorm(r []float64) float64 {
-	n := float64(len(r))
+// dualNorm returns the greatest 2⟨r,x⟩ − xᵀAx over x that sum to 0. The cosine
+// transform diagonalises A.
+func (a sobolev) dualNorm(r []float64) float64 {
+	spectrum := cosineTransform(cosineTransform(r, a.columns), a.rows)
 	var sum float64
-	for k, c := range fourier.NewQuarterWaveFFT(len(r)).CosSequence(nil, r)[1:] {
-		sine := math.Sin(math.Pi * float64(k+1) / (2 * n))
-		sum += c * c / (8 * n) / a.eigenvalue(4*sine*sine*a.coupling[1])
+	for p := 1; p < len(spectrum); p++ {
+		down := 2 * math.Sin(math.Pi*float64(p/a.columns)/float64(2*a.rows))
+		across := 2 * math.Sin(math.Pi*float64(p%a.columns)/float64(2*a.columns))
+		sum += spectrum[p] * spectrum[p] / a.eigenvalue(down*down*a.coupling[0]+across*across*a.coupling[1])
 	}
 	return sum
+}
+
+// cosineTransform returns the orthonormal DCT-II of each row of a matrix, as a column.
+func cosineTransform(matrix []float64, width int) []float64 {
+	fft, height := fourier.NewQuarterWaveFFT(width), len(matrix)/width
+	transposed, row := make([]float64, len(matrix)), make([]float64, width)
+	for i := range height {
+		fft.CosSequence(row, matrix[i*width:][:width])
+		row[0] /= math.Sqrt2
+		for k, c := range row {
+			transposed[k*height+i] = c / math.Sqrt(float64(8*width))
+		}
+	}
+	return transposed
 }
