@@ -19,6 +19,8 @@ type Server struct {
 	URL string
 	// Stop drains the server. It is also called when the test ends.
 	Stop func()
+
+	t testing.TB
 }
 
 // Start starts a server on a free loopback port, with a data folder of its own.
@@ -56,6 +58,6 @@ func Try(t testing.TB, log *zap.Logger, flags ...string) (*Server, error) {
 			}
 		})
 		t.Cleanup(stop)
-		return &Server{url, stop}, nil
+		return &Server{url, stop, t}, nil
 	}
 }
