@@ -132,8 +132,9 @@ func (m *Measure) WithPoints(dim int, points []int) Measure {
 		kept.Coords = append(kept.Coords, m.Coords[i*dim:(i+1)*dim]...)
 	}
 	if m.Weights != nil {
-		kept.Weights = gather(m.Weights, points)
-		kept.Total = m.Total * otcore.Normalize(kept.Weights)
+		if kept.Weights = gather(m.Weights, points); m.Total != 0 {
+			kept.Total = m.Total * otcore.Normalize(kept.Weights)
+		}
 	}
 	return kept
 }

@@ -215,9 +215,12 @@ func (r runReader) measure(ctx context.Context, entry blobMeasure) (m dataset.Me
 }
 
 func mapped[A, B any](values []A, f func(A) B) []B {
-	var out []B
-	for _, value := range values {
-		out = append(out, f(value))
+	if values == nil {
+		return nil
+	}
+	out := make([]B, len(values))
+	for i, value := range values {
+		out[i] = f(value)
 	}
 	return out
 }

@@ -14,8 +14,12 @@ import (
 
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/format/budget"
+	"github.com/wasserstat/wasserstat/internal/format/npy"
 	"github.com/wasserstat/wasserstat/internal/invalid"
 )
+
+// readAhead is small, so that bulk reads go straight to their destination.
+const readAhead = 4 << 10
 
 // Decoder makes one dataset of the files of one upload.
 type Decoder struct {
@@ -102,12 +106,15 @@ func (d *Decoder) Finish(ctx context.Context) (*dataset.Dataset, Reading, error)
 
 // receive runs read, and tells a failed connection or an ended request from a fault in the file.
 func receive(ctx context.Context, filename string, r io.Reader, read func(context.Context, file, io.Reader) error) error {
-	f := file{name: strings.ToValidUTF8(strings.ReplaceAll(filename, `\`, "/"), "\uFFFD")}
-	source := &watchedReader{r: r}
+	f, source := file{name: cleanName(filename)}, &watchedReader{r: r}
 	if err := read(ctx, f, source); err != nil {
 		return cmp.Or(source.err, ctx.Err(), inFile(f, err))
 	}
 	return nil
+}
+
+func cleanName(name string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(name, `\`, "/"), "\uFFFD")
 }
 
 type watchedReader struct {
@@ -139,9 +146,13 @@ func inFile(f file, err error) error {
 
 func (d *Decoder) countFile() error {
 	if d.files++; d.files > d.options.MaxFiles {
-		return invalid.TooLarge("there are more than %d files, the limit for one upload; split it", d.options.MaxFiles)
+		return d.tooManyFiles()
 	}
 	return nil
+}
+
+func (d *Decoder) tooManyFiles() error {
+	return invalid.TooLarge("there are more than %d files, the limit for one upload; split it", d.options.MaxFiles)
 }
 
 func (d *Decoder) add(ctx context.Context, f file, r io.Reader) error {
@@ -171,7 +182,7 @@ func (d *Decoder) keep(ctx context.Context, f file, found fileFormat, read func(
 	if err != nil {
 		return err
 	}
-	if declared != "" && declared != found && (declared != formatZip || f.depth == 0) {
+	if declared != "" && declared != found && (declared != formatZip || f.depth == 0 && found != formatNPZ) {
 		return invalid.Field("format", "is %s, but the file's first bytes are those of %s; remove the option, or send the right file", declared, found)
 	}
 	data, err := read()
@@ -194,7 +205,7 @@ func (d *Decoder) keep(ctx context.Context, f file, found fileFormat, read func(
 			return err
 		}
 	}
-	if !isTable && data.Kind == dataset.Samples {
+	if !isTable && found != formatJSON && data.Kind == dataset.Samples {
 		d.dropMissing(data)
 	}
 	if !slices.Contains(d.formats, found) {
@@ -207,7 +218,7 @@ func (d *Decoder) keep(ctx context.Context, f file, found fileFormat, read func(
 
 // open tells a file's format, looking through gzip, and returns its bytes, or its text as UTF-8.
 func (d *Decoder) open(ctx context.Context, r io.Reader) (*bufio.Reader, fileFormat, error) {
-	in := bufio.NewReaderSize(r, 64<<10)
+	in := bufio.NewReaderSize(r, readAhead)
 	found, err := sniff(in)
 	for layers := 0; err == nil && found == formatGzip; layers++ {
 		if in, err = d.gunzip(ctx, in, layers); err == nil {
@@ -225,13 +236,17 @@ func (d *Decoder) read(ctx context.Context, f file, found fileFormat, r io.Reade
 	case formatJSON:
 		return d.readJSON(ctx, r)
 	case formatNPY:
-		return d.readNPY(ctx, r)
+		array, err := npy.Open(r)
+		if err != nil {
+			return nil, err
+		}
+		return d.readStack(ctx, array)
 	case formatFCS:
 		return d.readFCS(ctx, f, r)
 	case formatPNG, formatJPEG, formatTIFF:
 		return d.readImage(f, found, r)
 	}
-	rows, err := d.openTable(ctx, found, r)
+	rows, err := d.openTable(found, r, d.options.Delimiter)
 	if err != nil {
 		return nil, err
 	}

@@ -20,24 +20,33 @@ func (d *Decoder) addLabels(ctx context.Context, f file, r io.Reader) error {
 	if err := d.countFile(); err != nil {
 		return err
 	}
-	in, found, err := d.open(ctx, r)
-	if err != nil {
-		return err
-	}
-	// The options that find a table in its file are about the measures' files, not this one.
-	var source *tabular.Source
-	switch found {
-	case formatCSV:
-		source, err = tabular.Text(in, "")
-	default:
-		return invalid.Errorf("labels must be a table (CSV, xlsx or Parquet) with a column of ids, and this is %s", found)
-	}
+	source, err := d.openLabels(ctx, r)
 	if err != nil {
 		return err
 	}
 	records, err := tabular.ReadRecords(ctx, source, tabular.Options{Budget: d.budget})
 	d.labelTables = append(d.labelTables, labelTable{f, records})
 	return err
+}
+
+// openLabels ignores the options that find a table in its file, which are about the measures' files.
+func (d *Decoder) openLabels(ctx context.Context, r io.Reader) (*tabular.Source, error) {
+	in, found, err := d.open(ctx, r)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == formatCSV || found == formatParquet:
+		return d.openTable(found, in, "")
+	case found == formatZip:
+		a, err := d.openArchive(in)
+		if err != nil {
+			return nil, err
+		}
+		if a.format() == formatXLSX {
+			return tabular.Workbook(a.content, "", d.budget)
+		}
+	}
+	return nil, invalid.Errorf("labels must be a table (CSV, xlsx or Parquet) with a column of ids, and this is %s", found)
 }
 
 // idIndex finds a measure by its id, or else by an id that differs only in

@@ -23,6 +23,7 @@ type Options struct {
 	Decimal   string       `query:"decimal" enum:"point,comma" doc:"A table's decimal mark; the other sign may then group thousands. Default: told from the numbers."`
 	Header    int          `query:"header" minimum:"0" doc:"The line of a table's header, from 1. Default: found below any titles."`
 	Sheet     string       `query:"sheet" doc:"The sheet of a workbook, or the array of an NPZ file, to read."`
+	DataSet   int          `query:"data_set" minimum:"0" doc:"The data set to read from FCS files that hold several, from 1. Default: 1."`
 	Invert    string       `query:"invert" enum:"true,false" doc:"For images: true if dark pixels hold the mass, false if light ones do. Default: the border's shade is the background."`
 
 	// The limits of one upload. Zero stands for the default.
@@ -74,6 +75,7 @@ func (o Options) checkUsed(read []fileFormat) error {
 		{"decimal", o.Decimal != "", tables},
 		{"header", o.Header != 0, []fileFormat{formatCSV, formatXLSX}},
 		{"sheet", o.Sheet != "", []fileFormat{formatXLSX, formatNPZ}},
+		{"data_set", o.DataSet != 0, []fileFormat{formatFCS}},
 		{"invert", o.Invert != "", []fileFormat{formatPNG, formatJPEG, formatTIFF}},
 	} {
 		if option.set && !slices.ContainsFunc(read, func(f fileFormat) bool { return slices.Contains(option.formats, f) }) {

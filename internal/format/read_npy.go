@@ -2,7 +2,6 @@ package format
 
 import (
 	"context"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -15,11 +14,8 @@ import (
 // maxColumns bounds the dimension of points.
 const maxColumns = 1 << 16
 
-func (d *Decoder) readNPY(ctx context.Context, r io.Reader) (*dataset.Dataset, error) {
-	array, err := npy.Open(r)
-	if err != nil {
-		return nil, err
-	}
+// readStack reads an array of measures, or a vector as one measure.
+func (d *Decoder) readStack(ctx context.Context, array *npy.Array) (*dataset.Dataset, error) {
 	shape := array.Shape
 	if len(shape) == 1 {
 		shape = []int{1, shape[0]}
@@ -89,16 +85,15 @@ func (d *Decoder) dropMissing(data *dataset.Dataset) {
 	isMissing := func(x float64) bool { return dropNaN && math.IsNaN(x) || slices.Contains(codes, x) }
 	for i := range data.Measures {
 		m, points := &data.Measures[i], data.Points(i)
-		if m.Weights != nil || m.PointLabels != nil {
-			continue // JSON, whose sizes are not checked yet, and to which the option does not apply
-		}
-		kept := m.Coords[:0]
-		for point := range slices.Chunk(m.Coords, data.Dim()) {
-			if !slices.ContainsFunc(point, isMissing) {
-				kept = append(kept, point...)
+		var kept []int
+		for j := range points {
+			if !slices.ContainsFunc(m.Coords[j*data.Dim():(j+1)*data.Dim()], isMissing) {
+				kept = append(kept, j)
 			}
 		}
-		m.Coords = kept
-		d.reading.DroppedRows += points - data.Points(i)
+		if len(kept) < points {
+			*m = m.WithPoints(data.Dim(), kept)
+			d.reading.DroppedRows += points - len(kept)
+		}
 	}
 }

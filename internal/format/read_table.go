@@ -9,8 +9,16 @@ import (
 	"github.com/wasserstat/wasserstat/internal/format/tabular"
 )
 
-func (d *Decoder) openTable(ctx context.Context, found fileFormat, r io.Reader) (*tabular.Source, error) {
-	return tabular.Text(r, d.options.Delimiter)
+// openTable returns the rows of text or of a Parquet file.
+func (d *Decoder) openTable(found fileFormat, r io.Reader, delimiter string) (*tabular.Source, error) {
+	if found == formatCSV {
+		return tabular.Text(r, delimiter)
+	}
+	content, err := d.whole(r)
+	if err != nil {
+		return nil, err
+	}
+	return tabular.Parquet(content, d.budget)
 }
 
 func (d *Decoder) readTable(ctx context.Context, f file, source *tabular.Source) (*dataset.Dataset, error) {
