@@ -15,7 +15,7 @@ import (
 const (
 	firstPenalty  = 3.0
 	penaltyGrowth = 1.025
-	lastPenalty   = 1e7
+	lastPenalty   = 1e6
 )
 
 // admm minimises ‖X − TB‖² over scores T and orthonormal directions B, with

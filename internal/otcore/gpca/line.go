@@ -13,7 +13,9 @@ import (
 
 // The default limits on the line, for each run of the solver. Its residual is
 // the share of the loss that the exact projection of the data adds to that of
-// the solver's own iterate.
+// the solver's own iterate. With heavy tails the iterate can stay wedged just
+// outside the cone; so after 900 iterations, the residual is at most
+// the share of the loss that the last 300 or more removed.
 const (
 	LineTolerance  = 3e-4
 	LineIterations = 5000
@@ -97,10 +99,11 @@ func (p Projection) loss() float64 { return floats.Sum(p.Residuals) }
 // them. Every so often it projects exactly, and compares the loss with the
 // solver's own, which comes from reconstructions that need not be measures.
 func descend(ctx context.Context, e *tangent.Embedding, start tangent.Matrix, fixed int, control otcore.Control) (*Fit, error) {
-	const checkEvery = 15
+	const checkEvery, settled, lookBack = 15, 900, 4
 	valid, floor := newCone(e.Space), 1e-6*floats.Sum(e.Distances2)
 	solver := newADMM(valid, e.Rows, start, fixed)
 	var best *Fit
+	var losses []float64 // the least so far, at each check
 	var outcome otcore.Convergence
 	for due := 1; !outcome.Converged && outcome.Iterations < control.MaxIterations; due += max(checkEvery, due/8) {
 		for ; outcome.Iterations < min(due, control.MaxIterations); outcome.Iterations++ {
@@ -120,7 +123,11 @@ func descend(ctx context.Context, e *tangent.Embedding, start tangent.Matrix, fi
 		if best == nil || p.loss() < best.loss() {
 			best = &Fit{Model: Model{Directions: directions}, Projection: p}
 		}
-		outcome.Residual = max(best.loss()-relaxed, 0) / (best.loss() + floor)
+		gap := max(best.loss()-relaxed, 0)
+		if losses = append(losses, best.loss()); outcome.Iterations > settled {
+			gap = min(gap, losses[len(losses)-1-lookBack]-best.loss())
+		}
+		outcome.Residual = gap / (best.loss() + floor)
 		outcome.Converged = outcome.Residual <= control.Tolerance
 		control.Progress.Toward(outcome.Residual, control.Tolerance)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
+	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
 	"github.com/wasserstat/wasserstat/internal/otcore/sinkhorn"
 )
 
@@ -20,16 +21,18 @@ const (
 	sketchNodes      = 1 << 15 // of the lattice
 	sketchValues     = 1 << 18 // of all the histograms that it looks at
 	sketchHistograms = 16      // it looks at this many, if there are, whatever their size
-	sketchIterations = 60
-	sketchTolerance  = 1e-3
-	sketchFloor      = 1e-3 // the least mass of an atom, as a share of the largest
+	sketchIterations = 200
+	sketchTolerance  = 1e-2
+	sketchFringe     = 3e-3 // the mass of the lightest nodes, which get no atom
 )
 
 // SketchMemory bounds the bytes that NewSketch needs.
 const SketchMemory = 64 * 8 * sketchNodes * sketchHistograms
 
-// NewSketch returns at most size atoms from the debiased Sinkhorn barycenter of
-// the histograms, or of a seeded sample of them if they are many.
+// NewSketch returns at most size atoms from the Sinkhorn barycenter of the
+// histograms, or of a seeded sample of them if they are many. Its blur is
+// harmless, as Maps moves the atoms back together, while the debiased barycenter
+// takes three times the iterations and has grainy masses that show in every mode.
 func NewSketch(ctx context.Context, grid otcore.Grid, histograms [][]float64, size int, seed int64) (Sketch, error) {
 	var order []int
 	occupied := 0
@@ -68,13 +71,18 @@ func sketchMasses(ctx context.Context, lattice otcore.Grid, inputs [][]float64) 
 		return inputs[0], nil
 	}
 	step := lattice.MaxStep()
-	problem := sinkhorn.Barycenter{Grid: lattice, Inputs: inputs, Weights: otcore.Uniform(len(inputs)), Epsilon: 2 * step * step, Debiased: true}
+	problem := sinkhorn.Barycenter{Grid: lattice, Inputs: inputs, Weights: otcore.Uniform(len(inputs)), Epsilon: step * step}
 	solution, err := problem.Solve(ctx, otcore.Control{Tolerance: sketchTolerance, MaxIterations: sketchIterations})
 	if err != nil {
 		return nil, err
 	}
 	masses := solution.Masses
-	floor := sketchFloor * slices.Max(masses)
+	floor, lighter := 0.0, 0.0
+	for _, floor = range quantile.Sorted(masses) {
+		if lighter += floor; lighter > sketchFringe {
+			break
+		}
+	}
 	for node, mass := range masses {
 		if mass < floor {
 			masses[node] = 0
