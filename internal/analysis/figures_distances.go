@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -18,10 +19,54 @@ var distanceTitles = map[string]string{
 
 // Figures implements Illustrated.
 func (r *DistancesResult) Figures(context.Context, Catalog, string) ([]figure.Figure, error) {
+	if r.Plan != nil {
+		from, to := r.IDs[0], r.columnIDs()[len(r.columnIDs())-1]
+		return []figure.Figure{newFigure("plan", fmt.Sprintf("Optimal plan from “%s” to “%s”", from, to),
+			"Where the plan sends mass.", func() figure.Sheet { return r.planSheet(from, to) })}, nil
+	}
 	matrix := r.matrices()[0]
 	return []figure.Figure{newFigure("distances", distanceTitles[matrix.name],
 		"One cell for each pair of measures, ordered so that similar ones are neighbours.",
 		func() figure.Sheet { return r.heatSheet(matrix) })}, nil
+}
+
+// planSheet draws a 1-D plan as a map from one measure to the other, and any
+// other as a sample of its moves.
+func (r *DistancesResult) planSheet(from, to string) figure.Sheet {
+	coords := func(points [][]float64, column int) []float64 { return distanceColumn("", points, column).Numbers }
+	if len(r.Columns) == 1 {
+		xs, ys := quantile.Sorted(coords(r.Plan.FromPoints, 0)), quantile.Sorted(coords(r.Plan.ToPoints, 0))
+		ends := []float64{min(xs[0], ys[0]), max(xs[len(xs)-1], ys[len(ys)-1])}
+		return figure.Sheet{
+			Aspect: 1,
+			Legend: figure.Legend{Entries: []figure.Entry{{Label: "plan", Style: estimateStyle}, {Label: "no move", Style: unlabelledStyle}}},
+			Panels: []figure.Panel{{
+				X: figure.Axis{Label: r.Columns[0] + " in " + from}, Y: figure.Axis{Label: r.Columns[0] + " in " + to},
+				Layers: []figure.Layer{figure.Line{X: ends, Y: ends, Style: unlabelledStyle}, figure.Line{X: xs, Y: ys, Style: estimateStyle}},
+			}},
+		}
+	}
+	const maxMoves = 250
+	x, y := 0, 1
+	if r.Image {
+		x, y = 1, 0
+	}
+	picked := evenly(len(r.Plan.Mass), maxMoves)
+	starts, ends := elementsAt(r.Plan.FromPoints, picked), elementsAt(r.Plan.ToPoints, picked)
+	panel := figure.Panel{X: figure.Axis{Label: r.Columns[x]}, Y: figure.Axis{Label: r.Columns[y], Reversed: r.Image}}
+	for k := range picked {
+		move := [][]float64{starts[k], ends[k]}
+		panel.Layers = append(panel.Layers, figure.Line{X: coords(move, x), Y: coords(move, y), Style: greyColouring.style(k)})
+	}
+	sheet := figure.Sheet{Aspect: 1}
+	for k, points := range [][][]float64{starts, ends} {
+		panel.Layers = append(panel.Layers, figure.Points{X: coords(points, x), Y: coords(points, y), Styles: []figure.Style{figure.Category(k)}})
+		sheet.Legend.Entries = append(sheet.Legend.Entries, figure.Entry{Label: []string{from, to}[k], Style: figure.Category(k), Mark: figure.PointMark})
+	}
+	sheet.Panels = []figure.Panel{panel}
+	remarkShown(&sheet, len(picked), len(r.Plan.Mass), "moves")
+	remarkShown(&sheet, 2, len(r.Columns), "columns")
+	return sheet
 }
 
 func (r *DistancesResult) heatSheet(matrix distanceMatrix) figure.Sheet {

@@ -136,6 +136,7 @@ var figureJobs = []struct {
 	{&geodesicJob, `{"from": "m0", "to": "m1"}`},
 	{&geodesicJob, `{"from": "m0", "to": "m0", "times": [0.5], "method": "euclidean"}`},
 	{&distancesJob, `{}`},
+	{&distancesJob, `{"plan": true, "select": {"ids": ["m0", "m1"]}}`},
 	{&distancesJob, `{"against": "d0"}`},
 }
 
