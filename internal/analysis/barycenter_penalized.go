@@ -55,6 +55,8 @@ func planPenalizedBarycenter(_ context.Context, all cohort, p *BarycenterParams)
 	}), nil
 }
 
+const maxPenalizedAxis = 8192
+
 func checkPenalized(problem barycenter.Penalized, columns []dataset.Column) error {
 	if problem.Gamma == 0 {
 		return invalid.Field("params.gamma", "method \"penalized\" needs it; give the weight of the penalty, larger for a smoother result")
@@ -63,6 +65,9 @@ func checkPenalized(problem barycenter.Penalized, columns []dataset.Column) erro
 		return invalid.Field("params.order", "a 2-D density needs an order of at least 2 to be continuous")
 	}
 	for k, axis := range problem.Grid.Axes {
+		if len(axis) > maxPenalizedAxis {
+			return invalid.Field("params.grid", "method \"penalized\" takes up to %d nodes on an axis, and %q has %d; give a coarser grid", maxPenalizedAxis, columns[k].Name, len(axis))
+		}
 		for j := 2; j < len(axis); j++ {
 			if first, step := axis[1]-axis[0], axis[j]-axis[j-1]; math.Abs(step-first) > 1e-3*first {
 				return invalid.Field("params.grid", "method \"penalized\" needs equally spaced nodes, and those of %q are %g and %g apart; give a grid to bin them to",

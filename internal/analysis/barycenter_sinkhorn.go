@@ -26,7 +26,7 @@ func planSinkhornBarycenter(_ context.Context, all cohort, p *BarycenterParams) 
 		p.limit(sinkhorn.DebiasedTolerance, sinkhorn.MaxIterations)
 	}
 	p.limit(sinkhorn.BarycenterTolerance, sinkhorn.MaxIterations)
-	setting := sinkhorn.Barycenter{Grid: grid, Epsilon: cmp.Or(p.Epsilon.Value, gridEpsilon(grid)), Floor: p.Floor, Debiased: p.Debiased}
+	setting := sinkhorn.Barycenter{Grid: grid, Epsilon: cmp.Or(p.Epsilon.Value, barycenter.LeastCandidate(grid)), Floor: p.Floor, Debiased: p.Debiased}
 	cost := sinkhornBarycenterCost(setting, all.Len())
 	method := p.gridEstimator(all, grid, cost, func(ctx context.Context, c cohort, inputs [][]float64, progress otcore.Progress) (gridFit, error) {
 		problem := setting
@@ -34,7 +34,7 @@ func planSinkhornBarycenter(_ context.Context, all cohort, p *BarycenterParams) 
 		return p.fitSinkhorn(ctx, c, problem, progress)
 	})
 	if p.Epsilon.Word == autoEpsilon {
-		method.add(Cost{Memory: barycenter.SelectMemory(grid, cost.Memory), Work: 10 * cost.Work})
+		method.add(Cost{Memory: barycenter.SelectMemory(grid, all.Len(), cost.Memory), Work: 5 * cost.Work})
 	}
 	return method, nil
 }
@@ -136,7 +136,7 @@ func (p *BarycenterParams) selectEpsilon(ctx context.Context, c cohort, problem 
 		bandwidth, err := c.ruleBandwidth(ctx)
 		epsilon := max(problem.Epsilon, 2*simd.Dot(bandwidth, bandwidth)/float64(c.Dim())*math.Pow(effective, -2/float64(c.Dim()+4)))
 		return &EpsilonSelection{Rule: "bandwidth", Epsilon: epsilon, Candidates: []float64{epsilon}, Note: fmt.Sprintf(
-			"Resampling needs %d measures and these count as %.3g, so the blur is set to Silverman's bandwidth for their pooled size, and at least one grid step.",
+			"Resampling needs %d measures and these count as %.3g, so the blur is set to Silverman's bandwidth for their pooled size, or to the least that the grid supports.",
 			fewestToResample, effective)}, err
 	}
 	curve, err := barycenter.SelectEpsilon(ctx, problem, epsilonRules[p.EpsilonRule], p.Seed, progress)

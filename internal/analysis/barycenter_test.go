@@ -221,6 +221,7 @@ func TestBarycenterRefusals(t *testing.T) {
 		{"d0", `{"method":"kernel","grid":{"size":[9]}}`, "params.grid"},
 		{"d0", `{"method":"penalized"}`, "params.gamma"},
 		{"d0", `{"method":"penalized","gamma":1e150}`, "scale"},
+		{"d0", `{"method":"penalized","gamma":1,"grid":{"size":[9000]}}`, "8192"},
 		{"d1", `{"method":"exact"}`, "sinkhorn"},
 		{"d1", `{"epsilon":0}`, "params.epsilon", "positive"},
 		{"d1", `{"epsilon":"best"}`, "params.epsilon", `"auto"`},

@@ -1,6 +1,7 @@
 package barycenter
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -63,9 +64,23 @@ func (s *Selection) add(rule Rule, candidates []Candidate) (enough bool) {
 	return len(candidates) > s.Best+2 && bias >= s.Criterion[s.Best]
 }
 
+// LeastCandidate returns the epsilon to start from, whose blur √(ε/2) is the
+// grid's widest step. Where that would wipe out a much finer axis, it is three
+// of the finest steps, but at least a quarter of the widest.
+func LeastCandidate(grid otcore.Grid) float64 {
+	blur := grid.MaxStep()
+	for k, axis := range grid.Axes {
+		if len(axis) > 1 {
+			blur = min(blur, 3*otcore.Grid{Axes: grid.Axes[k : k+1]}.MaxStep())
+		}
+	}
+	blur = max(blur, grid.MaxStep()/4)
+	return 2 * blur * blur
+}
+
 // SelectMemory returns the bytes that SelectEpsilon needs beyond those of one solve.
-func SelectMemory(grid otcore.Grid, oneSolve int64) int64 {
-	return int64(min(parallel.Width(), EpsilonReplicates))*oneSolve + 8*int64(grid.Len())*(2*EpsilonReplicates+maxCandidates)
+func SelectMemory(grid otcore.Grid, n int, oneSolve int64) int64 {
+	return int64(min(parallel.Width(), EpsilonReplicates))*oneSolve + 8*int64(grid.Len())*int64(EpsilonReplicates*(n+3)+maxCandidates)
 }
 
 // SelectEpsilon chooses among the problem's epsilon and its doublings. It goes
@@ -94,7 +109,8 @@ type epsilonPath struct {
 	next       sinkhorn.Barycenter
 	resampler  resample.Resampler
 	candidates []Candidate
-	first      [][]float64 // each replicate's deviation from their mean, at the first epsilon
+	replicates [EpsilonReplicates]*sinkhorn.Solution // at the last epsilon
+	first      [][]float64                           // each replicate's deviation from their mean, at the first epsilon
 	iterations int
 }
 
@@ -104,27 +120,27 @@ func newEpsilonPath(problem sinkhorn.Barycenter, seed int64) *epsilonPath {
 
 // ReplicateTolerance returns the Sinkhorn residual that suffices for a resample
 // of n measures: a small fraction of the sampling noise, which falls as 1/√n.
-func ReplicateTolerance(n int) float64 { return 0.01 / math.Sqrt(float64(n)) }
+func ReplicateTolerance(n int) float64 { return 0.03 / math.Sqrt(float64(n)) }
 
-// extend adds the next candidate. Each solve starts from its nearest neighbour.
+// extend adds the next candidate. Each solve starts from its own at the epsilon before.
 func (p *epsilonPath) extend(ctx context.Context, progress otcore.Progress) error {
 	n := len(p.next.Inputs)
-	control := otcore.Control{Tolerance: ReplicateTolerance(n) / 4, MaxIterations: sinkhorn.MaxIterations, Progress: progress.Part(0, 0.2)}
+	control := otcore.Control{Tolerance: ReplicateTolerance(n) / 10, MaxIterations: sinkhorn.MaxIterations, Progress: progress.Part(0, 0.2)}
 	whole, err := p.next.Solve(ctx, control)
 	if err != nil {
 		return err
 	}
 	p.next.Start, p.iterations = whole, p.iterations+whole.Iterations
 	control.Tolerance, control.Progress = ReplicateTolerance(n), nil
-	deviations, iterations := make([][]float64, EpsilonReplicates), make([]int, EpsilonReplicates)
+	deviations := make([][]float64, EpsilonReplicates)
 	err = parallel.For(ctx, EpsilonReplicates, func(_, b int) error {
 		problem := p.next
-		problem.Weights = p.resampler.Weights(problem.Weights, b)
+		problem.Weights, problem.Start = p.resampler.Weights(problem.Weights, b), cmp.Or(p.replicates[b], whole)
 		replicate, err := problem.Solve(ctx, control)
 		if err != nil {
 			return err
 		}
-		deviations[b], iterations[b] = replicate.Masses, replicate.Iterations
+		p.replicates[b], deviations[b] = replicate, slices.Clone(replicate.Masses)
 		progress.Part(0.2, 1).Report(float64(b) / EpsilonReplicates)
 		return nil
 	})
@@ -140,7 +156,7 @@ func (p *epsilonPath) extend(ctx context.Context, progress otcore.Progress) erro
 		simd.Sub(deviation, deviation, mean)
 		candidate.Variance += unbias * simd.Dot(deviation, deviation)
 		candidate.Covariance += unbias * simd.Dot(deviation, p.first[b])
-		p.iterations += iterations[b]
+		p.iterations += p.replicates[b].Iterations
 	}
 	p.candidates = append(p.candidates, candidate)
 	p.next.Epsilon *= 2

@@ -12,8 +12,7 @@ import (
 )
 
 func (d design) problem(seed, n, p int) sinkhorn.Barycenter {
-	step := d.grid.MaxStep()
-	return sinkhorn.Barycenter{Grid: d.grid, Inputs: d.histograms(otcore.Rand(int64(seed), -1), n, p), Weights: otcore.Uniform(n), Epsilon: 2 * step * step}
+	return sinkhorn.Barycenter{Grid: d.grid, Inputs: d.histograms(otcore.Rand(int64(seed), -1), n, p), Weights: otcore.Uniform(n), Epsilon: LeastCandidate(d.grid)}
 }
 
 // ruleErrors returns the squared L2 errors of the two rules' choices, then of the best candidate in hindsight.
@@ -73,6 +72,14 @@ func TestSelectionGoesPastItsChoice(t *testing.T) {
 		last := len(s.Epsilons) - 1
 		if s.Best == 0 || s.Best > last-2 || s.Bias[last] < s.Criterion[s.Best] || s.Epsilons[last] != math.Ldexp(s.Epsilons[0], last) {
 			t.Errorf("the curve does not bracket its minimum: %+v", s)
+		}
+	}
+}
+
+func TestLeastCandidateSparesAFineAxis(t *testing.T) {
+	for fineStep, want := range map[float64]float64{12: 288, 5: 288, 2: 72, 0.01: 18} {
+		if got := LeastCandidate(otcore.Grid{Axes: [][]float64{{0, 12}, {0, fineStep}, {7}}}); got != want {
+			t.Errorf("steps of 12 and %g: epsilon %g, want %g", fineStep, got, want)
 		}
 	}
 }
