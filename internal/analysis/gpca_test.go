@@ -137,11 +137,14 @@ func TestGPCAOnDegenerateData(t *testing.T) {
 				l := newLab(t, c.data)
 				r := run[*GPCAResult](l, gpcaJob, "d0", fmt.Sprintf(`{"method": %q}`, method))
 				sameProjection(t, r, run[*ProjectResult](l, projectJob, "d0", `{"model": "j0"}`))
-				if len(r.Tables()) == 0 || len(r.Arrays()) == 0 || len(r.Components) != len(c.explained) {
-					t.Fatalf("%d components, want %d", len(r.Components), len(c.explained))
+				if len(r.Tables()) == 0 || len(r.Arrays()) == 0 {
+					t.Error("no tables or arrays")
 				}
 				if method == "euclidean" {
-					return
+					return // its variances, and its number of components, are those of a grid
+				}
+				if len(r.Components) != len(c.explained) {
+					t.Fatalf("%d components, want %d", len(r.Components), len(c.explained))
 				}
 				near(t, "total variance", r.TotalVariance, c.variance, 1e-12*c.variance)
 				for k, want := range c.explained {

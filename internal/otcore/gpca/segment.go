@@ -2,7 +2,6 @@ package gpca
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
@@ -44,64 +43,132 @@ func (s *segment) measure(ctx context.Context) (err error) {
 	return nil
 }
 
-// straighten moves the direction toward the displacement that the optimal plan
-// between the ends gives, until the ratio is reached. If orthogonality to the
-// fixed directions, or a tangle, holds that up, it also shortens the range.
-func (s *segment) straighten(ctx context.Context, fixed tangent.Matrix) error {
-	const pace, patience, shortening, maxSteps = 0.3, 12, 0.9, 120
-	for step := 0; ; step++ {
-		if err := s.measure(ctx); err != nil || s.ratio >= LeastRatio {
-			return err
-		}
-		start, end := s.Move(s.vector(s.span.Lo)), s.Move(s.vector(s.span.Hi))
-		// Each atom's displacement as a source and as a target: their sum is 2·(hi−lo)·v on a geodesic.
-		shift := s.plan.Targets(start, end)
-		simd.Sub(shift, shift, start.Coords)
-		simd.Sub(end.Coords, end.Coords, s.plan.Sources(start, end))
-		simd.Axpy(1, end.Coords, shift)
-		scale(s.direction, 1-pace)
-		simd.Axpy(pace/2/(s.span.Hi-s.span.Lo), s.Vector(shift), s.direction)
-		orthonormalize(s.direction, fixed)
-		if step >= patience {
-			s.span = Range{shortening * s.span.Lo, shortening * s.span.Hi}
-		}
-		if step == maxSteps {
-			s.span = Range{}
-		}
-	}
-}
-
 // fitSegment returns the geodesic, orthogonal to the fixed directions, that
 // passes closest to the targets in the tangent space, or nil if they have no
-// variance left. A longer path is harder to keep straight, so it tries ranges
-// that cut off ever more of the outlying scores, for as long as that pays.
+// variance left. From their principal axis it alternates steps back to the
+// geodesics with ever shorter steps toward the targets, and keeps the best.
 func fitSegment(ctx context.Context, space tangent.Space, targets, fixed tangent.Matrix) (*segment, error) {
+	const rounds, firstPace, slowing = 12, 0.5, 0.8
 	leading, err := principal(ctx, targets, fixed, 1, 1e-8)
 	if err != nil || leading.Len() == 0 {
 		return nil, err
 	}
-	scores := make([]float64, targets.Len())
-	coordinates(scores, leading.Data, targets)
-	whole := rangeOf(scores)
-	var best *segment
-	var plan *simplex.Plan
-	most := -1.0
-	for reach := max(-whole.Lo, whole.Hi); ; reach *= 0.85 {
-		s := &segment{Space: space, direction: slices.Clone(leading.Data), span: Range{max(whole.Lo, -reach), min(whole.Hi, reach)}, plan: plan}
-		if err := s.straighten(ctx, fixed); err != nil {
+	f := &segmentFit{segment: segment{Space: space, direction: leading.Data}, targets: targets, fixed: fixed, along: make([]float64, targets.Len())}
+	coordinates(f.along, f.direction, targets)
+	f.span = rangeOf(f.along)
+	if err := f.measure(ctx); err != nil || f.ratio >= LeastRatio {
+		return &f.segment, err
+	}
+	var best segment
+	most, pace := -1.0, firstPace
+	for range rounds {
+		if err := f.straighten(ctx); err != nil {
 			return nil, err
 		}
-		coordinates(scores, s.direction, targets)
-		gain := 0.0
-		for _, t := range scores {
-			gain += t*t - math.Pow(t-s.span.clip(t), 2)
+		if gain := f.score().gain; gain > most {
+			best, most = f.segment, gain
+			best.direction = slices.Clone(f.direction)
 		}
-		if gain <= most {
-			return best, nil
-		}
-		best, most, plan = s, gain, s.plan
-		if slices.Equal(s.direction, leading.Data) {
-			return best, nil
+		f.approach(pace)
+		pace *= slowing
+	}
+	return &best, nil
+}
+
+// segmentFit minimises the loss Σ‖b_i − t_i·v‖², over a unit direction v and
+// scores t_i within a span, while the ratio is at least LeastRatio.
+type segmentFit struct {
+	segment
+	targets, fixed tangent.Matrix
+	along          []float64 // ⟨b_i, v⟩
+}
+
+// standing describes the loss near the current segment.
+type standing struct {
+	gain      float64 // over the loss at the barycenter
+	squares   float64 // Σ t_i², which is half the curvature in v
+	low, high overhang
+}
+
+// overhang counts the scores that an end of the span cuts off, which is half
+// the loss's curvature in that end, and sums how far they lie beyond it.
+type overhang struct{ count, sum float64 }
+
+func (f *segmentFit) score() standing {
+	coordinates(f.along, f.direction, f.targets)
+	var s standing
+	for _, p := range f.along {
+		t := f.span.clip(p)
+		s.gain, s.squares = s.gain+t*(2*p-t), s.squares+t*t
+		if p < t {
+			s.low = overhang{s.low.count + 1, s.low.sum + p - t}
+		} else if p > t {
+			s.high = overhang{s.high.count + 1, s.high.sum + p - t}
 		}
 	}
+	// An end that cuts off nothing is about to cut off a score.
+	s.low.count, s.high.count = s.low.count+1, s.high.count+1
+	return s
+}
+
+// approach takes a share of the step to the segment that is best for the current scores.
+func (f *segmentFit) approach(pace float64) {
+	s := f.score()
+	if s.squares == 0 {
+		return
+	}
+	scale(f.direction, 1-pace)
+	for i, p := range f.along {
+		simd.Axpy(pace*f.span.clip(p)/s.squares, f.targets.Row(i), f.direction)
+	}
+	orthonormalize(f.direction, f.fixed)
+	f.span.Lo += pace * s.low.sum / s.low.count
+	f.span.Hi += pace * s.high.sum / s.high.count
+}
+
+// straighten reaches the ratio by Polyak steps, sharing each between the
+// direction and the ends so that it costs the least loss. If that is slow it
+// also shortens the span, which always succeeds in the end.
+func (f *segmentFit) straighten(ctx context.Context) error {
+	const aim, patience, shortening, maxSteps, trust = LeastRatio + 5e-4, 30, 0.9, 150, 0.1
+	for step := 0; ; step++ {
+		if err := f.measure(ctx); err != nil || f.ratio >= LeastRatio {
+			return err
+		}
+		s := f.score()
+		turn, low, high := f.ascent()
+		// In units of the span's length, so that no power of the data's units overflows.
+		length := f.span.Hi - f.span.Lo
+		stiffness := max(s.squares/(length*length), 1e-9)
+		size := (aim - f.ratio) / max(simd.Dot(turn, turn)/stiffness+low*low/s.low.count+high*high/s.high.count, epsilon)
+		simd.Axpy(min(size/stiffness, 0.5), turn, f.direction)
+		orthonormalize(f.direction, f.fixed)
+		limit := Range{-trust, trust}
+		f.span.Lo = min(f.span.Lo+length*limit.clip(size*low/s.low.count), 0)
+		f.span.Hi = max(f.span.Hi+length*limit.clip(size*high/s.high.count), 0)
+		if step >= patience {
+			f.span = Range{shortening * f.span.Lo, shortening * f.span.Hi}
+		}
+		if step == maxSteps {
+			f.span = Range{}
+		}
+	}
+}
+
+// ascent returns the gradient of the ratio in the direction, and in each end of
+// the span over its length. It comes from the displacement that the optimal plan
+// between the ends gives each atom, as a source and as a target; on a geodesic
+// both are the path's own.
+func (f *segmentFit) ascent() (turn []float64, low, high float64) {
+	length := f.span.Hi - f.span.Lo
+	start, end := f.Move(f.vector(f.span.Lo)), f.Move(f.vector(f.span.Hi))
+	leaving, arriving := f.plan.Targets(start, end), f.plan.Sources(start, end)
+	simd.Sub(leaving, leaving, start.Coords)
+	simd.Sub(arriving, end.Coords, arriving)
+	leaving, arriving = f.Vector(leaving), f.Vector(arriving)
+	turn = make([]float64, len(f.direction))
+	simd.Axpy(-2*f.span.Lo/length/length, leaving, turn)
+	simd.Axpy(2*f.span.Hi/length/length, arriving, turn)
+	reject(turn, with(f.fixed, f.direction))
+	return turn, 2 * (f.ratio - simd.Dot(leaving, f.direction)/length), 2 * (simd.Dot(arriving, f.direction)/length - f.ratio)
 }
