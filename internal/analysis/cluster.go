@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/invalid"
 	"github.com/wasserstat/wasserstat/internal/otcore"
@@ -109,10 +111,10 @@ func (p *ClusterParams) search(ctx context.Context, s *inference.Sample, fewest,
 		if err != nil {
 			return best, nil, err
 		}
-		if tried == nil || meanOfAll(c.silhouettes) > meanOfAll(best.silhouettes) {
+		if tried == nil || stat.Mean(c.silhouettes, nil) > stat.Mean(best.silhouettes, nil) {
 			best = c
 		}
-		tried = append(tried, ClusterCandidate{Clusters: k, Explained: c.Explained, Silhouette: meanOfAll(c.silhouettes)})
+		tried = append(tried, ClusterCandidate{Clusters: k, Explained: c.Explained, Silhouette: stat.Mean(c.silhouettes, nil)})
 	}
 	return best, tried, nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/otcore/inference"
 	"github.com/wasserstat/wasserstat/internal/table"
@@ -48,7 +50,7 @@ func newClusterResult(ctx context.Context, data *dataset.Dataset, e *embeddedSam
 	r := &ClusterResult{
 		Space: newSpace(data), Roster: newRoster(data), Geometry: e.geometry,
 		Assignments: c.Of, Clusters: make([]ClusterSummary, k), Distances: c.Distances, Explained: c.Explained,
-		Silhouettes: c.silhouettes, Silhouette: meanOfAll(c.silhouettes), AgreeingRestarts: c.Agreeing,
+		Silhouettes: c.silhouettes, Silhouette: stat.Mean(c.silhouettes, nil), AgreeingRestarts: c.Agreeing,
 	}
 	if references := inference.SilhouetteReferences(data.Len(), k); k > 1 && references < c.Counts[0] {
 		r.SilhouetteSample = references

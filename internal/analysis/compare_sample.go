@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/gpca"
 	"github.com/wasserstat/wasserstat/internal/otcore/inference"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
@@ -16,10 +20,11 @@ import (
 
 // Geometry says in what space compare, regress or cluster measured its distances.
 type Geometry struct {
-	TangentSpace  bool     `json:"tangent_space" doc:"True above 1-D, where distances, variances and means are those of the tangent space at the barycenter, which approximate Wasserstein ones."`
-	TangentShare  *float64 `json:"tangent_share,omitempty" doc:"Above 1-D, the share of the mean squared Wasserstein distance from the barycenter that the tangent space holds."`
-	TotalVariance float64  `json:"total_variance" doc:"The mean squared distance of the measures from their barycenter."`
-	Reduced       int      `json:"reduced,omitempty" doc:"How many measures were reduced to max_points."`
+	TangentSpace  bool        `json:"tangent_space" doc:"True above 1-D, where distances, variances and means are those of the tangent space at the barycenter, which approximate Wasserstein ones."`
+	TangentShare  *float64    `json:"tangent_share,omitempty" doc:"Above 1-D, the share of the mean squared Wasserstein distance from the barycenter that the tangent space holds."`
+	TotalVariance float64     `json:"total_variance" doc:"The mean squared distance of the measures from their barycenter."`
+	Reduced       int         `json:"reduced,omitempty" doc:"How many measures were reduced to max_points."`
+	Scores        [][]float64 `json:"scores" doc:"Each measure's place on the two leading principal axes of that space, to plot."`
 }
 
 // embeddedSample is an embedding whose rows have been handed over to a sample.
@@ -45,9 +50,17 @@ func (t *Tangent) embedSample(ctx context.Context, data *dataset.Dataset, seed i
 		return nil, nil, err
 	}
 	geometry := Geometry{TangentSpace: above, TotalVariance: sample.Variance, Reduced: countReduced(data, t.MaxPoints)}
-	if whole := meanOfAll(e.Distances2); above && whole > 0 {
+	if whole := stat.Mean(e.Distances2, nil); above && whole > 0 {
 		geometry.TangentShare = new(min(1, sample.Variance/whole))
 	}
+	plane, err := gpca.Linear(ctx, e.Rows, 2)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, scores := range plane.Scores {
+		floats.Scale(math.Sqrt(sample.Variance), scores) // the sample gave the rows variance 1
+	}
+	geometry.Scores = scoreRows(plane.Projection, 2)
 	return &embeddedSample{e, sample, geometry}, progress.Part(share, 1), nil
 }
 
@@ -56,6 +69,7 @@ func (t *Tangent) embedSample(ctx context.Context, data *dataset.Dataset, seed i
 func (t *Tangent) sampleCost(data *dataset.Dataset, copies int, passes float64, measures int) (cost Cost, width int) {
 	const (
 		bytesPerValue  = 96 // in memory, and as JSON in a growing buffer
+		planeMeasures  = 32 // the solver of the principal axes holds about as much as so many measures
 		densityValues  = 512
 		secondsPerCell = 2e-10
 	)
@@ -66,16 +80,9 @@ func (t *Tangent) sampleCost(data *dataset.Dataset, copies int, passes float64, 
 		values = max(values, data.Grid.Len())
 	}
 	cost, cells := t.cost(data), int64(data.Len())*int64(width)
-	cost.Memory += 8*cells*int64(copies) + bytesPerValue*(int64(measures)*int64(values)+int64(data.Len()*(6+len(data.Labels))))
+	cost.Memory += 8*cells*int64(copies) + bytesPerValue*(int64(measures+planeMeasures)*int64(values)+int64(data.Len()*(8+len(data.Labels))))
 	cost.Work += secondsPerCell * passes * float64(cells)
 	return cost, width
-}
-
-func meanOfAll(values []float64) (mean float64) {
-	for _, value := range values {
-		mean += value / float64(len(values))
-	}
-	return mean
 }
 
 // withTidyLabels returns the data with one spelling for each value of the named

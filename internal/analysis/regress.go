@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/inference"
@@ -108,7 +110,7 @@ func (r *regression) run(ctx context.Context, progress otcore.Progress) (*Regres
 		return nil, err
 	}
 	if n := float64(r.data.Len()); e.sample.Variance > 0 {
-		left := min(1, meanOfAll(result.Residuals)/e.sample.Variance)
+		left := min(1, stat.Mean(result.Residuals, nil)/e.sample.Variance)
 		result.RSquared, result.AdjustedRSquared = 1-left, 1-left*(n-1)/(n-1-float64(len(r.design.Means)))
 	}
 	if result.Predictions, err = r.predict(ctx, e, fit); err != nil {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 	"github.com/wasserstat/wasserstat/internal/otcore/tangent"
 )
@@ -41,7 +43,7 @@ func NewDesign(ctx context.Context, columns [][]float64) (*Design, error) {
 		if along[k] = orthogonalize(d.basis, k, along); along[k] <= collinear*lengths[k] {
 			return nil, d.blame(k, lengths)
 		}
-		rescale(axis, 1/along[k])
+		floats.Scale(1/along[k], axis)
 	}
 	return d, ctx.Err()
 }
@@ -62,7 +64,7 @@ func (d *Design) blame(k int, lengths []float64) error {
 // solve replaces b by R⁻¹b, for as many leading columns as b has rows.
 func (d *Design) solve(b tangent.Matrix) {
 	for k := b.Len() - 1; k >= 0; k-- {
-		rescale(b.Row(k), 1/d.factor.Row(k)[k])
+		floats.Scale(1/d.factor.Row(k)[k], b.Row(k))
 		for l := range k {
 			simd.Axpy(-d.factor.Row(k)[l], b.Row(k), b.Row(l))
 		}
@@ -86,7 +88,7 @@ func (d *Design) basisEndingWith(ctx context.Context, lo, hi int) (tangent.Matri
 	turn := tangent.Matrix{Width: p, Data: slices.Concat(d.factor.Slice(0, lo).Data, d.factor.Slice(hi, p).Data, d.factor.Slice(lo, hi).Data)}
 	basis, along := tangent.NewMatrix(p, n), make([]float64, p)
 	for k := 0; k < p && ctx.Err() == nil; k++ {
-		rescale(turn.Row(k), 1/orthogonalize(turn, k, along))
+		floats.Scale(1/orthogonalize(turn, k, along), turn.Row(k))
 		for l, weight := range turn.Row(k) {
 			simd.Axpy(weight, d.basis.Row(l), basis.Row(k))
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
@@ -122,7 +124,7 @@ func seedCentres(ctx context.Context, s *Sample, k int, rng *rand.Rand) (tangent
 		}
 		least := math.Inf(1)
 		for t, candidate := range candidates {
-			if left := total(trials.Row(t)); left < least {
+			if left := floats.Sum(trials.Row(t)); left < least {
 				least = left
 				copy(odds, trials.Row(t))
 				copy(centres.Row(j), x.Row(candidate))
@@ -149,11 +151,4 @@ func draw(odds []float64, mark float64) (index int) {
 		}
 	}
 	return index
-}
-
-func total(values []float64) (sum float64) {
-	for _, value := range values {
-		sum += value
-	}
-	return sum
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 	"github.com/wasserstat/wasserstat/internal/otcore/tangent"
@@ -23,7 +25,7 @@ type Regression struct {
 func Regress(ctx context.Context, s *Sample, d *Design) (*Regression, error) {
 	slopes, err := project(ctx, s.rows, d.basis)
 	d.solve(slopes)
-	rescale(slopes.Data, s.scale)
+	floats.Scale(s.scale, slopes.Data)
 	return &Regression{slopes, s, d}, err
 }
 

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 	"github.com/wasserstat/wasserstat/internal/otcore/tangent"
@@ -50,7 +52,7 @@ func standardize(ctx context.Context, vectors tangent.Matrix, noise float64) (*S
 	s.Variance, s.scale = variance, math.Sqrt(variance)
 	s.noise = max(noise/s.scale, rounding)
 	return s, parallel.Blocks(ctx, len(vectors.Data), 1<<16, func(_, lo, hi int) error {
-		rescale(vectors.Data[lo:hi], 1/s.scale)
+		floats.Scale(1/s.scale, vectors.Data[lo:hi])
 		return nil
 	})
 }
@@ -70,7 +72,7 @@ func compress(ctx context.Context, rows tangent.Matrix) (tangent.Matrix, error) 
 		if length <= rounding {
 			continue
 		}
-		rescale(axis, 1/length)
+		floats.Scale(1/length, axis)
 		coords.Row(k)[k] = length
 		for i := k + 1; i < n; i++ {
 			coords.Row(i)[k] = removeAxis(rest.Row(i), axis)
@@ -154,10 +156,4 @@ func removeAxis(v, axis []float64) float64 {
 	along := simd.Dot(v, axis)
 	simd.Axpy(-along, axis, v)
 	return along
-}
-
-func rescale(v []float64, factor float64) {
-	for i := range v {
-		v[i] *= factor
-	}
 }
