@@ -68,6 +68,9 @@ func planCompare(_ context.Context, in *input, p *CompareParams) (task[CompareRe
 // divide finds the groups and the strata, and refuses those that allow no test.
 func (c *comparison) divide() (err error) {
 	p := c.params
+	if p.GroupBy == "" {
+		return invalid.Field("params.group_by", "is required; name the label whose values are the groups")
+	}
 	if c.groups, err = groupByLabel(c.data, "params.group_by", p.GroupBy); err != nil {
 		return err
 	}

@@ -39,6 +39,9 @@ type design struct {
 
 func newDesign(ctx context.Context, data *dataset.Dataset, names, categorical []string) (*design, error) {
 	const field = "params.predictors"
+	if len(names) == 0 {
+		return nil, invalid.Field(field, "is required; list the labels to regress on")
+	}
 	for _, name := range categorical {
 		if !slices.Contains(names, name) {
 			return nil, noSuchPredictor("params.categorical", name, names)
