@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/figure"
 	"github.com/wasserstat/wasserstat/internal/otcore"
 )
@@ -66,11 +65,9 @@ func (r *BarycenterResult) Figures(ctx context.Context, catalog Catalog, dataset
 	return figures, nil
 }
 
-func (r *BarycenterResult) continuous() bool { return r.Params.WithinBin == dataset.Uniform }
-
 // portraits returns the estimate, after the Euclidean mean if that is known and is something else.
 func (r *BarycenterResult) portraits(inputs cohort) []portrait {
-	estimate := portrait{r.Barycenter.sketch(r.continuous()), "barycenter", estimateStyle}
+	estimate := portrait{r.Barycenter.sketch(r.Params.continuous()), "barycenter", estimateStyle}
 	if r.Params.Method == BarycenterEuclidean {
 		estimate.name = "Euclidean mean"
 	} else if inputs.Dataset != nil {
@@ -174,9 +171,9 @@ func (r *BarycenterResult) groupFigures() []figure.Figure {
 	title := "Barycenters by " + r.Params.GroupBy
 	groups := make([]namedMeasure, len(r.Groups))
 	for k := range r.Groups {
-		groups[k] = namedMeasure{countedName(r.Groups[k].Name, r.Groups[k].Count), &r.Groups[k].Barycenter}
+		groups[k] = namedMeasure{name: countedName(r.Groups[k].Name, r.Groups[k].Count), measure: &r.Groups[k].Barycenter}
 	}
-	figures := r.familyFigures("groups", title, "The barycenter of each group.", groups, r.continuous())
+	figures := r.familyFigures("groups", title, "The barycenter of each group.", groups, r.Params.continuous())
 	if len(r.Columns) > 1 {
 		return figures
 	}

@@ -58,6 +58,11 @@ func (r *DistancesResult) planSheet(from, to string) figure.Sheet {
 		move := [][]float64{starts[k], ends[k]}
 		panel.Layers = append(panel.Layers, figure.Line{X: coords(move, x), Y: coords(move, y), Style: greyColouring.style(k)})
 	}
+	if r.Image {
+		all := slices.Concat(slices.Concat(starts...), slices.Concat(ends...))
+		panel.X.Min, panel.X.Max = slices.Min(all)-1, slices.Max(all)+1
+		panel.Y.Min, panel.Y.Max = panel.X.Min, panel.X.Max
+	}
 	sheet := figure.Sheet{Aspect: 1}
 	for k, points := range [][][]float64{starts, ends} {
 		panel.Layers = append(panel.Layers, figure.Points{X: coords(points, x), Y: coords(points, y), Styles: []figure.Style{figure.Category(k)}})

@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -12,6 +14,7 @@ import (
 type namedMeasure struct {
 	name    string
 	measure *Measure
+	style   figure.Style // if zero, that of a category
 }
 
 func countedName(name string, count int) string {
@@ -25,7 +28,7 @@ func (s Space) familyFigures(name, title, caption string, family []namedMeasure,
 		return func() figure.Sheet {
 			var portraits []portrait
 			for j, k := range evenly(len(family), limit) {
-				portraits = append(portraits, portrait{family[k].measure.sketch(continuous), family[k].name, figure.Category(j)})
+				portraits = append(portraits, portrait{family[k].measure.sketch(continuous), family[k].name, cmp.Or(family[k].style, figure.Category(j))})
 			}
 			sheet := sheetOf(portraits)
 			remarkShown(&sheet, len(portraits), len(family), "measures")
@@ -52,6 +55,19 @@ const (
 	maxFanCurves   = 11
 	maxStripLength = 7
 )
+
+// progressStyle colours a line by how far along a path it is, from 0 to 1.
+func progressStyle(share float64) figure.Style {
+	// The scale ends in a yellow too pale for a line.
+	return figure.Style{Color: figure.Scale{Max: 1.12}.At(share)}
+}
+
+// stripSheet draws rows of heat maps, all of one length, under a title each.
+func (s Space) stripSheet(titles []string, strips ...[]portrait) figure.Sheet {
+	sheet := s.mapSheet(slices.Concat(strips...), len(strips[0]))
+	sheet.Rows = titles
+	return sheet
+}
 
 // pairedSheet sets two families of densities side by side, on the same axes,
 // with one row for each column.

@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/figure"
 	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
@@ -46,12 +45,10 @@ func (r *GeodesicResult) Figures(context.Context, Catalog, string) ([]figure.Fig
 
 // sides returns the path and the mixture at no more than limit times, in order.
 func (r *GeodesicResult) sides(limit int) (sides [2][]portrait) {
-	// Viridis ends in a yellow too pale for a line.
-	scale := figure.Scale{Max: 1.12}
 	order := quantile.Order(r.Params.Times)
 	for _, j := range evenly(len(order), limit) {
 		step := &r.Steps[order[j]]
-		name, style := fmt.Sprintf("t = %.3g", step.T), figure.Style{Color: scale.At(step.T)}
+		name, style := fmt.Sprintf("t = %.3g", step.T), progressStyle(step.T)
 		sides[0] = append(sides[0], portrait{step.Measure.sketch(false), name, style})
 		sides[1] = append(sides[1], portrait{step.Mixture.sketch(false), name, style})
 	}
@@ -64,11 +61,4 @@ func (r *GeodesicResult) sides(limit int) (sides [2][]portrait) {
 		}
 	}
 	return sides
-}
-
-// stripSheet draws rows of heat maps, all of one length, under a title each.
-func (s Space) stripSheet(titles []string, strips ...[]portrait) figure.Sheet {
-	sheet := s.mapSheet(slices.Concat(strips...), len(strips[0]))
-	sheet.Rows = titles
-	return sheet
 }

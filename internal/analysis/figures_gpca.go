@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/figure"
 )
 
@@ -45,7 +44,7 @@ func (r *GPCAResult) modePortraits(k, limit int) []portrait {
 	var portraits []portrait
 	for _, j := range evenly(len(modes), limit) {
 		t := modes[j].T
-		p := portrait{modes[j].Measure.sketch(r.Params.WithinBin == dataset.Uniform), shortNumber(t), referenceStyle}
+		p := portrait{modes[j].Measure.sketch(r.Params.continuous()), shortNumber(t), referenceStyle}
 		if reach := max(t/modes[0].T, t/modes[len(modes)-1].T); t != 0 {
 			// The scale's middle is too pale for a line.
 			p.style = figure.Style{Color: figure.Scale{Min: -1, Max: 1, Diverging: true}.At(math.Copysign(0.25+0.75*reach, t))}

@@ -68,10 +68,11 @@ func remarkShown(sheet *figure.Sheet, shown, total int, things string) {
 
 // shortNumber writes three significant digits, or a whole number of up to six.
 func shortNumber(x float64) string {
+	text := fmt.Sprintf("%.3g", x)
 	if math.Abs(x) >= 100 && math.Abs(x) < 1e6 {
-		return fmt.Sprintf("%.0f", x)
+		text = fmt.Sprintf("%.0f", x)
 	}
-	return fmt.Sprintf("%.3g", x)
+	return strings.ReplaceAll(text, "-", "−")
 }
 
 // densitySheet overlays densities, in one panel for each column.
@@ -112,7 +113,7 @@ func (s Space) addDensities(sheet *figure.Sheet, title string, portraits []portr
 	// A few spikes must not flatten the estimate, or all the other curves.
 	slices.Sort(peaks)
 	top := peaks[len(peaks)-1]
-	if limit := 2.5 * cmp.Or(estimatePeak, peaks[len(peaks)*3/4]); top > limit {
+	if limit := 3 * cmp.Or(estimatePeak, peaks[len(peaks)/2]); top > limit {
 		top = limit
 		remark(sheet, "The tallest peaks are cut off.")
 	}
@@ -175,7 +176,7 @@ func (w window) aspect() float64 {
 	switch {
 	case w.picture:
 		return min(max(1/ratio, 0.125), 8)
-	case ratio < 0.6 || ratio > 1/0.6:
+	case ratio < 0.75 || ratio > 1/0.75:
 		return 1
 	}
 	return ratio

@@ -24,8 +24,10 @@ type sketch struct {
 	shares []float64
 }
 
-// sketch returns the measure's sketch. A 1-D measure is continuous if it comes
-// from histograms, and so has a density that needs no estimating.
+// continuous reports whether a job's 1-D measures have densities that need no estimating.
+func (l *Line) continuous() bool { return l.WithinBin == dataset.Uniform }
+
+// sketch returns the measure's sketch.
 func (m *Measure) sketch(continuous bool) sketch {
 	switch {
 	case m.Density != nil && len(m.Density.X) > 1 && (continuous || m.Axes != nil):

@@ -129,13 +129,25 @@ var figureJobs = []struct {
 	job    *Definition
 	params string
 }{
+	{&gpcaJob, `{"components": 1}`},
+	{&projectJob, `{"model": "j0"}`},
 	{&barycenterJob, `{}`},
+	{&barycenterJob, `{"method": "sinkhorn", "grid": {"size": [16]}}`},
 	{&barycenterJob, `{"group_by": "side"}`},
 	{&barycenterJob, `{"method": "euclidean", "bootstrap": 20}`},
 	{&barycenterJob, `{"method": "exact", "bootstrap": 20}`},
 	{&geodesicJob, `{"from": "m0", "to": "m1"}`},
 	{&geodesicJob, `{"from": "m0", "to": "m0", "times": [0.5], "method": "euclidean"}`},
 	{&distancesJob, `{}`},
+	{&gpcaJob, `{}`},
+	{&gpcaJob, `{"components": 3, "bootstrap": 20}`},
+	{&gpcaJob, `{"method": "euclidean", "components": 1}`},
+	{&alignJob, `{}`},
+	{&compareJob, `{"group_by": "side", "permutations": 19}`},
+	{&regressJob, `{"predictors": ["dose", "side"], "permutations": 19}`},
+	{&regressJob, `{"predictors": ["dose"], "at": [1], "permutations": 1}`},
+	{&clusterJob, `{}`},
+	{&clusterJob, `{"clusters": 1}`},
 	{&distancesJob, `{"plan": true, "select": {"ids": ["m0", "m1"]}}`},
 	{&distancesJob, `{"against": "d0"}`},
 }

@@ -50,18 +50,18 @@ func (a Axis) limits(data span) span {
 	case a.Log:
 		return span{data.lo / 1.3, data.hi * 1.3}
 	}
-	margin := (data.hi - data.lo) / 20
+	margin := (data.hi - data.lo) / 16
 	if a.FromZero && data.lo >= 0 {
 		return span{0, data.hi + margin}.widened()
 	}
 	return span{data.lo - margin, data.hi + margin}.widened()
 }
 
-// widened returns a span that is wide enough for ticks to tell its ends apart.
+// widened returns a finite span that is wide enough for ticks to tell its ends apart.
 func (s span) widened() span {
 	size := max(math.Abs(s.lo), math.Abs(s.hi))
 	switch {
-	case size < 1e-290:
+	case !(size > 1e-290 && size < 1e306):
 		return span{-1, 1}
 	case s.hi-s.lo < 1e-13*size:
 		return span{s.lo - size/10, s.hi + size/10}

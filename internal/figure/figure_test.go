@@ -255,7 +255,7 @@ func TestLargeLayersGiveSmallFiles(t *testing.T) {
 }
 
 func TestDegenerateLayers(t *testing.T) {
-	for _, v := range []float64{0, 1, -1e-300, 1e150} {
+	for _, v := range []float64{0, 1, -1e-300, 1e150, math.MaxFloat64} {
 		one, style := []float64{v}, Category(2)
 		sheet := single(Axis{}, Axis{FromZero: true}, Line{X: one, Y: one, Style: style}, Band{X: one, Lower: one, Upper: one},
 			Points{X: one, Y: one, Styles: []Style{style}}, Line{})

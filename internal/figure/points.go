@@ -48,6 +48,9 @@ type Name struct {
 // maxGlyphs is the most points that are drawn as shapes; more become a raster of dots.
 const maxGlyphs = 2000
 
+// insistentNames is how many of the first names are written even where points crowd.
+const insistentNames = 4
+
 func (s Points) extent() (x, y span) { return spanOf(s.X), spanOf(s.Y) }
 
 func (s Points) style(i int) Style { return s.Styles[i%len(s.Styles)] }
@@ -97,7 +100,7 @@ func (s Points) dots(area vg.Rectangle, places []vg.Point) image.Image {
 func (s Points) name(c draw.Canvas, places []vg.Point, radius vg.Length) {
 	sides := []vg.Point{{Y: 1}, {Y: -1}, {X: 1}, {X: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: 1, Y: -1}, {X: -1, Y: -1}}
 	var taken []vg.Rectangle
-	for _, name := range s.Names {
+	for rank, name := range s.Names {
 		label := fit(smallText, name.Text, nameWidth)
 		half := vg.Point{X: smallText.Width(label)/2 + 1, Y: smallText.Font.Size / 2}
 		best, fewest := vg.Rectangle{}, math.MaxInt
@@ -112,9 +115,12 @@ func (s Points) name(c draw.Canvas, places []vg.Point, radius vg.Length) {
 				best, fewest = box, n
 			}
 		}
-		if fewest < math.MaxInt {
-			taken = append(taken, best)
-			write(c, smallText, text.XCenter, best.Min.Add(half), label)
+		if fewest == math.MaxInt || fewest > 2 && rank >= insistentNames {
+			continue
+		}
+		taken = append(taken, best)
+		write(c, smallText, text.XCenter, best.Min.Add(half), label)
+		if len(s.Names) < len(places) {
 			c.DrawGlyph(Style{Color: Ink, Shape: Ring}.glyph(radius+0.6), places[name.Point])
 		}
 	}
