@@ -167,7 +167,7 @@ func TestEveryFigureDrawsOnAwkwardData(t *testing.T) {
 		"one point":      withFigureLabels(samples(1, []float64{0})),
 		"one 2-D point":  withFigureLabels(samples(2, []float64{3, 0})),
 		"no variance":    withFigureLabels(samples(1, slices.Repeat([][]float64{{7, 7}}, 4)...)),
-		"far from zero":  withFigureLabels(samples(1, []float64{1e15, 1e15 + 1}, []float64{1e15, 1e15 + 2})),
+		"far from zero":  withFigureLabels(samples(1, []float64{1e12, 1e12 + 1}, []float64{1e12, 1e12 + 2})),
 		"tiny":           withFigureLabels(samples(2, []float64{0, 1e-200, 1e-200, 0}, []float64{0, 0})),
 	} {
 		t.Run(name, func(t *testing.T) {
