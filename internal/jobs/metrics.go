@@ -52,7 +52,7 @@ func newMetrics(registry prometheus.Registerer, s *Service) *metrics {
 		running:    with.NewGaugeVec(prometheus.GaugeOpts{Name: "wasserstat_jobs_running", Help: "Jobs running on this node."}, []string{"type"}),
 		queueWait:  histogram("wasserstat_jobs_queue_wait_seconds", "Time from submission to start.", 0.001),
 		runTime:    histogram("wasserstat_jobs_run_seconds", "Time spent running.", 0.001),
-		iterations: histogram("wasserstat_solver_iterations", "Iterations of the jobs that succeeded.", 1),
+		iterations: histogram("wasserstat_solver_iterations", "Iterations that a finished solve took.", 1),
 	}
 	m.startAtZero()
 	return m

@@ -149,6 +149,7 @@ func (r *run) solve(ctx context.Context, plan *analysis.Plan) (*analysis.Output,
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
+	r.metrics.iterations.WithLabelValues(r.job.Type).Observe(float64(output.Diagnostics.Iterations))
 	return output, nil
 }
 
@@ -167,7 +168,6 @@ func (r *run) succeed(ctx context.Context, output *analysis.Output) (err error) 
 		r.cache.put(made.ID, made.Data)
 	}
 	r.metrics.finished.WithLabelValues(r.job.Type, string(store.Succeeded)).Inc()
-	r.metrics.iterations.WithLabelValues(r.job.Type).Observe(float64(output.Diagnostics.Iterations))
 	r.log.Info("job succeeded", zap.String("type", r.job.Type),
 		zap.Float64("seconds", output.Diagnostics.Seconds), zap.Int("iterations", output.Diagnostics.Iterations))
 	return nil
