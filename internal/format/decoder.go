@@ -138,7 +138,9 @@ func inFile(f file, err error) error {
 	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		refusal.Message = "the file is truncated: it ends before all its data; send it whole, with curl --data-binary rather than -d"
 	}
-	if f.name != "" {
+	if f.name != "" && refusal.Field != "" {
+		refusal.Message += " (in file " + invalid.Quote(f.name) + ")"
+	} else if f.name != "" {
 		refusal.Message = "file " + invalid.Quote(f.name) + ": " + refusal.Message
 	}
 	return &refusal

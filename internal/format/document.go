@@ -139,5 +139,5 @@ func (n Numbers) fault(at, depth, row, index int) error {
 	if end := bytes.IndexAny(value, ",]"); end > 0 {
 		value = value[:end]
 	}
-	return fmt.Errorf("%s is %s, not a finite number; remove or correct it", place, bytes.ToValidUTF8(bytes.TrimSpace(value), nil))
+	return fmt.Errorf("%s is %s, not a finite number; remove it, or give a number without quotes", place, bytes.ToValidUTF8(bytes.TrimSpace(value), nil))
 }

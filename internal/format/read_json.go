@@ -105,7 +105,7 @@ func (doc *Document) space(asked dataset.Kind) (*dataset.Dataset, error) {
 	if gridded {
 		implied = dataset.Histograms
 	}
-	data := &dataset.Dataset{Kind: cmp.Or(dataset.Kind(strings.ToLower(string(doc.Kind))), asked, implied), Image: doc.Image && len(doc.Axes) == 2}
+	data := &dataset.Dataset{Kind: cmp.Or(dataset.Kind(strings.ToLower(strings.TrimSpace(string(doc.Kind)))), asked, implied), Image: doc.Image && len(doc.Axes) == 2}
 	switch {
 	case data.Kind != dataset.Samples && data.Kind != dataset.Histograms:
 		return nil, invalid.Field("kind", "%s is not a kind of dataset; use samples or histograms", invalid.Quote(string(doc.Kind)))

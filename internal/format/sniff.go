@@ -64,7 +64,7 @@ var signatures = []struct {
 
 var (
 	fcsSignature = regexp.MustCompile(`^FCS\d\.\d {2}`)
-	jsonStart    = regexp.MustCompile(`^\s*(\{|\[\s*[\[{"\]]|\[[-\d\s.,eE]*\]\s*$)`)
+	jsonStart    = regexp.MustCompile(`^\s*(\{|//.*\n\s*\{|\x60+json|\[\s*[\[{"\]]|\[[-\d\s.,eE]*\]\s*$)`)
 )
 
 // sniff tells a binary format by its first bytes, and returns "" for what may be text.

@@ -91,7 +91,7 @@ func (t *table) findHeader(rows []row, ofLabels bool) (int, error) {
 		}
 		return 0, nil
 	}
-	width := usualWidth(rows)
+	width := t.usualWidth(rows)
 	var worded []int // rows of words that span the table
 	for i, r := range rows[:min(len(rows), titleRows)] {
 		spans, numbers := r.spans(width), r.count(isNumeric)
@@ -119,11 +119,22 @@ func (t *table) findHeader(rows []row, ofLabels bool) (int, error) {
 	return chooseHeader(rows, worded, true)
 }
 
-// usualWidth returns the commonest number of cells in a row, the larger in a tie.
-func usualWidth(rows []row) (width int) {
+// usualWidth returns the commonest number of cells in a row of data, the larger in a tie.
+func (t *table) usualWidth(rows []row) (width int) {
+	if t.Layout == Columns { // which end one after another
+		for _, r := range rows {
+			if r.count(isNumeric) == r.filled() {
+				width = max(width, r.reach())
+			}
+		}
+		return width
+	}
 	counts := map[int]int{}
 	for _, r := range rows[len(rows)/2:] {
 		reach := r.reach()
+		if reach == 1 && !isNumeric(r.cells[0]) {
+			continue // a title or a footnote
+		}
 		if counts[reach]++; counts[reach] > counts[width] || counts[reach] == counts[width] && reach > width {
 			width = reach
 		}

@@ -65,11 +65,12 @@ func (t *table) readLong(ctx context.Context) (*dataset.Dataset, error) {
 		return nil, err
 	}
 	if t.Kind == dataset.Histograms {
-		if err := l.sumIntoBins(data); err != nil {
-			return nil, err
-		}
-	} else if len(l.groups) > 1 && len(l.groups) == t.account.Rows {
-		t.note("every id occurs once, so every measure is a single point; if that is not meant, set id or layout")
+		err = l.sumIntoBins(data)
+	} else if len(l.groups) == t.account.Rows {
+		err = l.checkNotWide()
+	}
+	if err != nil {
+		return nil, err
 	}
 	l.addExtras(data)
 	return data, l.sortTexts(data)
@@ -160,11 +161,23 @@ func (l *longTable) sortTexts(data *dataset.Dataset) error {
 	return nil
 }
 
-// checkNotNumbers refuses a column whose first rows were empty, and whose later ones are numbers.
+var withUnit = regexp.MustCompile(`^[-+−]?\d[\d.,]*([ \x{A0}][^\d\s]{1,8}|[.,]\d+[^\d\s]{1,8}|°.?|[kmcµn]?[gml])$`)
+
+// checkNotNumbers refuses a point label that was surely meant as a coordinate: its
+// first rows are empty and later ones hold numbers, or its numbers carry a unit.
 func (l *longTable) checkNotNumbers(data *dataset.Dataset, j int) error {
-	k := slices.Index(l.names, data.Measures[0].PointLabels[j].Name)
-	if l.Columns != nil || l.content(k) != nothing {
+	if l.Columns != nil {
 		return nil
+	}
+	k := slices.Index(l.names, data.Measures[0].PointLabels[j].Name)
+	if l.content(k) == words {
+		if slices.ContainsFunc(l.sample, func(r row) bool {
+			return !withUnit.Match(r.at(k).text) && !usualMissing.Match(r.at(k).text) && !r.at(k).empty()
+		}) {
+			return nil
+		}
+		return invalid.Errorf("%s: %s is a number with a unit; remove the units from the cells, or name the coordinates with columns= to keep it as a label",
+			l.place(l.sample[0], k), invalid.Quote(l.sample[0].at(k).String()))
 	}
 	for _, m := range data.Measures {
 		for _, value := range m.PointLabels[j].Values {
@@ -175,6 +188,19 @@ func (l *longTable) checkNotNumbers(data *dataset.Dataset, j int) error {
 			}
 		}
 	}
+	return nil
+}
+
+var binLike = regexp.MustCompile(`^(\d|X\d\d|(?i:age|year|bin)\W?_?\d)`)
+
+// checkNotWide is for a table in which every id occurs once.
+func (l *longTable) checkNotWide() error {
+	bins := slices.DeleteFunc(l.namesOf(l.coordinates), func(name string) bool { return !binLike.MatchString(name) })
+	if l.Layout == "" && l.Kind == "" && l.Columns == nil && len(bins) >= 3 && 2*len(bins) > len(l.coordinates) {
+		return invalid.Errorf("line %d: headings such as %s look like bins, but are not plain numbers or ranges such as 5-9; "+
+			"rewrite them, or add layout=wide if they share a prefix, or layout=long if each row is one point", l.header.line, invalid.Quote(bins[0]))
+	}
+	l.note("every id occurs once, so every measure is a single point; if that is not meant, set id or layout")
 	return nil
 }
 

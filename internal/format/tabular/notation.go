@@ -130,14 +130,19 @@ func (t *table) inferNotation(columns []int, usual byte) (notation, error) {
 	}
 	own, other := signs[usual], signs[otherMark(usual)]
 	switch {
+	case other.unclear == "" && own.unclear != "" && usual == ',' && small && !large:
+		return notation{}, ambiguous(own.unclear, usual) // just as a grouped count would look
 	case other.unclear == "":
 		return notation{mark: usual, open: own.unclear == ""}, nil
 	case own.unclear == "" && (large || usual == ',' && !small):
 		// Thousands are not grouped, or every number has the same three decimals.
 		return notation{mark: otherMark(usual)}, nil
 	}
-	return notation{}, invalid.Errorf("%s is ambiguous, as the %s may be a decimal mark or group thousands; add decimal=point or decimal=comma",
-		other.unclear, markName(otherMark(usual)))
+	return notation{}, ambiguous(other.unclear, otherMark(usual))
+}
+
+func ambiguous(what string, sign byte) error {
+	return invalid.Errorf("%s is ambiguous, as the %s may be a decimal mark or group thousands; add decimal=point or decimal=comma", what, markName(sign))
 }
 
 // gatherEvidence also reports whether there are whole numbers below 1000, and ungrouped ones above.

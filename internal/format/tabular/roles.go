@@ -77,7 +77,9 @@ func (t *table) findID(candidates []int) (int, error) {
 		}
 		return k, err
 	}
-	named := slices.DeleteFunc(slices.Clone(candidates), func(k int) bool { return !idName.MatchString(t.names[k]) || t.content(k) == nothing })
+	named := slices.DeleteFunc(slices.Clone(candidates), func(k int) bool {
+		return !idName.MatchString(t.names[k]) || k > 0 && t.content(k) == nothing
+	})
 	for _, k := range named {
 		// A long table may number its points too; its measures' ids are those that repeat.
 		if values, _ := t.distinct(k); t.account.Layout == Wide || values < len(t.sample) {

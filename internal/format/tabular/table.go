@@ -264,7 +264,7 @@ func (t *table) isRemark(r row, reach int) bool {
 		return false
 	}
 	text := r.cells[0].String()
-	return text[0] == '#' && (len(r.cells) == 1 || strings.HasPrefix(text, "# ")) ||
+	return strings.HasPrefix(text, "```") || text[0] == '#' && (len(r.cells) == 1 || strings.HasPrefix(text, "# ")) ||
 		len(t.names) > 1 && (text[0] == '*' || strings.Contains(text, ": ") || len(r.cells) == 1 && strings.Count(text, " ") >= 3)
 }
 

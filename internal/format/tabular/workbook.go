@@ -39,7 +39,7 @@ func recoverDamage(err *error) {
 // chunkCells is about the size of a chunk that is not text.
 const chunkCells = 2 * sampleCells
 
-// Workbook returns the rows of a sheet of an xlsx file: the one named, or the first visible one that has numbers.
+// Workbook returns the rows of a sheet of an xlsx file: the one named, or else the likeliest.
 func Workbook(content []byte, sheet string, b *budget.Budget) (_ *Source, err error) {
 	defer recoverDamage(&err)
 	// With equal limits excelize writes no temporary file, so there is nothing to close.
@@ -49,7 +49,7 @@ func Workbook(content []byte, sheet string, b *budget.Budget) (_ *Source, err er
 	}
 	source, all := &Source{}, book.GetSheetList()
 	if sheet == "" && len(all) > 0 {
-		sheet = firstWithNumbers(book, all)
+		sheet = likeliestSheet(book, all)
 		if len(all) > 1 {
 			source.notes = []string{"read the sheet " + invalid.Quote(sheet) + " of " + invalid.List(all) + "; sheet= reads another"}
 		}
@@ -68,14 +68,15 @@ func Workbook(content []byte, sheet string, b *budget.Budget) (_ *Source, err er
 	return source, err
 }
 
-func firstWithNumbers(book *excelize.File, sheets []string) string {
-	visible := slices.DeleteFunc(slices.Clone(sheets), func(sheet string) bool {
-		shown, err := book.GetSheetVisible(sheet)
-		return err != nil || !shown
-	})
-	for _, sheet := range visible[:min(len(visible), titleRows)] {
+// likeliestSheet passes over hidden sheets and covers: it takes the first with numbers, else the fullest.
+func likeliestSheet(book *excelize.File, sheets []string) string {
+	best, most := sheets[0], 0
+	for _, sheet := range sheets[:min(len(sheets), titleRows)] {
+		if visible, err := book.GetSheetVisible(sheet); err != nil || !visible {
+			continue
+		}
 		rows, err := book.Rows(sheet)
-		for line, numeric := 0, 0; err == nil && len(visible) > 1 && line < titleRows && rows.Next(); line++ {
+		for line, cells, numeric := 0, 0, 0; err == nil && line < titleRows && rows.Next(); line++ {
 			var texts []string
 			texts, err = rows.Columns(excelize.Options{RawCellValue: true})
 			for _, text := range texts {
@@ -83,12 +84,15 @@ func firstWithNumbers(book *excelize.File, sheets []string) string {
 					numeric++
 				}
 			}
-			if numeric > 1 {
+			if numeric > 2 {
 				return sheet
+			}
+			if cells += len(texts); cells > most {
+				best, most = sheet, cells
 			}
 		}
 	}
-	return append(visible, sheets[0])[0]
+	return best
 }
 
 // display is what a stored number stands for, which only its format shows.
