@@ -66,7 +66,8 @@ func exactDistancesCost(pairs pairing, plan bool) Cost {
 		const bytesPerPiece = 48
 		cost.Memory += total * bytesPerPiece
 	} else {
-		cost.Memory += pairs.cloudsMemory(total) + int64(min(parallel.Width(), pairs.count()))*simplex.Memory(most, most, dim)
+		const bytesPerArranged = 16
+		cost.Memory += pairs.cloudsMemory(total) + total*bytesPerArranged + int64(min(parallel.Width(), pairs.count()))*simplex.Memory(most, most, dim)
 	}
 	if plan {
 		cost.Memory += total*int64(3+2*dim)*distanceCellBytes + 8*int64(dim*(pairs.rows.Grid.Len()+pairs.columns.Grid.Len()))
@@ -79,7 +80,7 @@ func exactWork(n, dim int) float64 {
 	if dim == 1 {
 		return 5e-9 * float64(n)
 	}
-	return 3e-8 * float64(dim) * math.Pow(float64(n), 1.65)
+	return 1e-7 * float64(dim) * math.Pow(float64(n), 1.5)
 }
 
 // lineDistances writes each pair's W2² by the quantile formula.
@@ -100,8 +101,16 @@ func lineDistances(ctx context.Context, pairs pairing, within dataset.WithinBin,
 // cloudDistances writes each pair's W2² by the network simplex.
 func cloudDistances(ctx context.Context, pairs pairing, squares []float64, progress otcore.Progress) error {
 	clouds := pairs.clouds()
+	arranged := make([]simplex.Arranged, len(clouds))
+	err := parallel.For(ctx, len(clouds), func(_, i int) error {
+		arranged[i] = simplex.Arrange(ctx, clouds[i])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	return pairs.each(ctx, 1, progress, func(k, a, b int, progress otcore.Progress) error {
-		plan, err := simplex.Track(ctx, clouds[a], clouds[b], nil, progress)
+		plan, err := arranged[a].To(ctx, arranged[b], progress)
 		if err == nil {
 			squares[k] = plan.Cost
 		}
@@ -113,7 +122,7 @@ func cloudDistances(ctx context.Context, pairs pairing, squares []float64, progr
 func transportPlan(ctx context.Context, pairs pairing, progress otcore.Progress) (*TransportPlan, float64, error) {
 	first, second := pairs.pair(0)
 	a, b := indexedCloud(pairs.measure(first)), indexedCloud(pairs.measure(second))
-	plan, err := simplex.Track(ctx, a, b, nil, progress)
+	plan, err := simplex.Arrange(ctx, a).To(ctx, simplex.Arrange(ctx, b), progress)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -155,7 +155,7 @@ func (p *GeodesicParams) exactPath(ctx context.Context, ends *dataset.Dataset, p
 		return at, quantile.Distance2(funcs[0], funcs[1]), nil
 	}
 	a, b := indexedCloud(ends, 0), indexedCloud(ends, 1)
-	plan, err := simplex.Track(ctx, a, b, nil, progress)
+	plan, err := simplex.Arrange(ctx, a).To(ctx, simplex.Arrange(ctx, b), progress)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -3,9 +3,9 @@ package simplex
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 )
 
 // rounding bounds the error of a reduced cost, relative to the prices in it.
@@ -20,7 +20,6 @@ type network struct {
 	pricer     pricer
 	candidates []candidate
 
-	spare  []candidate
 	low    []float64
 	forest []arc
 }
@@ -67,103 +66,63 @@ func (w *network) cost(a arc) float64 {
 // or, if it need not be exact, until few have. The prices that it starts from are
 // a guess, which picks the first candidates.
 func (w *network) optimize(ctx context.Context, exact bool, progress otcore.Progress) (err error) {
+	const keptPerNode = 3
+	nodes := int(w.root)
 	w.pricer.load(w.levels[0], w.levels[1])
-	if w.candidates, err = w.pricer.search(ctx, w.candidates[:0], &w.tree, w.price, true); err != nil {
+	w.candidates = resize(w.candidates, keptPerNode*nodes+simd.Lanes*int(w.sources))
+	if w.candidates, err = w.pricer.search(ctx, w.candidates[:0], &w.tree, true); err != nil {
 		return err
 	}
 	w.reprice()
-	w.shuffle()
 	if _, err := w.improve(ctx); err != nil {
 		return err
 	}
-	for {
-		w.prune()
-		before := len(w.candidates)
-		if w.candidates, err = w.pricer.search(ctx, w.candidates, &w.tree, w.price, false); err != nil {
+	for fewest := math.MaxInt; ; {
+		kept := prune(w.candidates, w.price, keptPerNode*nodes)
+		w.candidates, err = w.pricer.search(ctx, kept, &w.tree, false)
+		found := len(w.candidates) - len(kept)
+		if err != nil || found == 0 {
 			return err
 		}
-		found := len(w.candidates) - before
-		if found == 0 {
-			return nil
-		}
-		progress.Report(1 - math.Log(float64(found))/math.Log(float64(8*w.root)))
-		w.shuffle()
-		if pivots, err := w.improve(ctx); err != nil || pivots == 0 || !exact && found < int(w.root)/2 {
+		// The arcs still to be found fall geometrically from one search to the next.
+		fewest = min(fewest, found)
+		progress.Report(1 - math.Log(float64(fewest))/math.Log(float64(simd.Lanes*nodes)))
+		if pivots, err := w.improve(ctx); err != nil || pivots == 0 || !exact && found < nodes/4 {
 			return err
 		}
 	}
 }
 
-func (w *network) shuffle() {
-	n := len(w.candidates)
-	stride := w.block()
-	w.spare = w.spare[:0]
-	stride = max(1, n/stride)
-	for first := range stride {
-		for k := first; k < n; k += stride {
-			w.spare = append(w.spare, w.candidates[k])
-		}
-	}
-	w.candidates, w.spare = w.spare, w.candidates
-}
-
-func (w *network) block() int {
-	return max(8, int(0.4*math.Sqrt(float64(len(w.candidates)))))
-}
-
-func (w *network) prune() {
-	keep := 3 * int(w.root)
-	if len(w.candidates) <= keep {
-		return
-	}
-	var sample [63]float64
-	for k := range sample {
-		c := w.candidates[k*len(w.candidates)/len(sample)]
-		sample[k] = c.cost - w.price[c.source] + w.price[c.sink]
-	}
-	slices.Sort(sample[:])
-	limit := sample[len(sample)*keep/len(w.candidates)]
-	w.candidates = slices.DeleteFunc(w.candidates, func(c candidate) bool { return c.cost-w.price[c.source]+w.price[c.sink] > limit })
-}
-
-// improve pivots until no candidate has a negative reduced cost, and leaves the prices fresh.
+// improve pivots until no candidate has a negative reduced cost, or until a new
+// search is due, and leaves the prices fresh. Each pivot takes the best arc of the
+// next block of candidates.
 func (w *network) improve(ctx context.Context) (pivots int, err error) {
-	list, price, block := w.candidates, w.price, w.block()
-	// Pivots add their rounding to the prices, so what counts as negative
-	// recedes with the largest prices met, and their number is limited.
-	drift, budget := 0.0, 64*int(w.root)
-	for at, clean := 0, 0; clean < len(list) && pivots < budget; {
-		end := min(at+block, len(list))
-		if best, least := mostNegative(list[at:end], price, -drift); best != none {
-			c := list[at+best]
-			drift = max(drift, rounding*(math.Abs(price[c.source])+math.Abs(price[c.sink])))
-			w.pivot(c.source, c.sink, least)
-			clean = 0
-			if pivots++; pivots%64 == 0 && ctx.Err() != nil {
-				return pivots, ctx.Err()
-			}
-		} else {
-			clean += end - at
-		}
-		if at = end; at == len(list) {
+	const pivotsPerNode, pivotsPerCheck = 4, 32
+	list, price, size := w.candidates, w.price, blockSize(len(w.candidates))
+	// Pivots add their rounding to the prices, so what counts as negative recedes with the largest prices met.
+	var drift float64
+	for at, clean := 0, 0; clean < len(list) && pivots < pivotsPerNode*int(w.root); {
+		block := list[at:min(at+size, len(list))]
+		if at += len(block); at == len(list) {
 			at = 0
+		}
+		if w.patches.active() {
+			w.patches.refresh(price, block)
+		}
+		c := mostNegative(block, price, -drift)
+		if c == nil {
+			clean += len(block)
+			continue
+		}
+		drift, clean = max(drift, c.noise(price)), 0
+		w.pivot(c.source, c.sink, c.reduced(price))
+		if pivots++; pivots%pivotsPerCheck == 0 && ctx.Err() != nil {
+			return pivots, ctx.Err()
 		}
 	}
 	if pivots > 0 {
+		w.patches.dissolve(price)
 		w.reprice()
 	}
 	return pivots, nil
-}
-
-// mostNegative returns the candidate whose reduced cost is least, if that is
-// below limit and is not mere rounding.
-func mostNegative(list []candidate, price []float64, limit float64) (best int, least float64) {
-	best, least = none, limit
-	for k, c := range list {
-		from, to := price[c.source], price[c.sink]
-		if reduced := c.cost - from + to; reduced < least && reduced < -rounding/2*(math.Abs(from)+math.Abs(to)) {
-			best, least = k, reduced
-		}
-	}
-	return best, least
 }

@@ -1,7 +1,6 @@
 package simplex
 
 import (
-	"context"
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
@@ -27,12 +26,11 @@ type frame struct {
 	swapped bool
 }
 
-func newFrame(ctx context.Context, a, b otcore.Cloud) frame {
-	first, second := newLayout(ctx, a), newLayout(ctx, b)
-	if len(first.first) < len(second.first) {
-		return frame{[2]layout{second, first}, true}
+func newFrame(a, b layout) frame {
+	if len(a.first) < len(b.first) {
+		return frame{[2]layout{b, a}, true}
 	}
-	return frame{[2]layout{first, second}, false}
+	return frame{[2]layout{a, b}, false}
 }
 
 func (f frame) orient(a, b otcore.Cloud) [2]otcore.Cloud {

@@ -10,12 +10,6 @@ import (
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 )
 
-// candidate is an arc that the simplex may bring into the tree.
-type candidate struct {
-	source, sink int32
-	cost         float64
-}
-
 // pricer searches all arcs for those of least reduced cost, without storing any.
 // For one source that is a nearest-neighbour search among sinks that carry prices.
 //
@@ -27,22 +21,25 @@ type pricer struct {
 	blockSize      int
 	blocks         int
 
-	partners []float64     // for each sink, a source that the tree joins it to
-	found    [][]candidate // by each task
-	masks    [][]uint64    // for each worker
+	found []int      // by each task
+	masks [][]uint64 // for each worker
 }
 
 func (p *pricer) load(sources, sinks level) {
 	m, dim := len(sinks.mass), sinks.Dim
 	p.sources, p.sinks = sources, sinks
 	p.blockSize, p.blocks, p.bounds = (m+simd.Pack-1)/simd.Pack*simd.Pack, 1, p.bounds[:0]
-	if m > 200*dim {
-		p.blockSize = max(simd.Pack, 1<<(bits.Len(uint(m))/2-1))
+	const minBounded = 400
+	if m >= minBounded {
+		// About √m balances bounding against scanning. In more dimensions, only smaller blocks can be ruled out.
+		if p.blockSize = 1 << (bits.Len(uint(m)) / 2); dim > 3 {
+			p.blockSize = max(simd.Pack, p.blockSize/2)
+		}
 		p.blocks = (m + p.blockSize - 1) / p.blockSize
 		p.bounds = resize(p.bounds, (p.blocks+simd.Lanes-1)/simd.Lanes*simd.Lanes*(3*dim+2))
 		clear(p.bounds)
 		for block := p.blocks; block%simd.Lanes != 0; block++ {
-			p.bound(block)[0] = simd.Far
+			*p.bound(block).base() = simd.Far
 		}
 	}
 	p.packs = resize(p.packs, p.blocks*p.blockSize*(dim+1))
@@ -67,56 +64,69 @@ func (p *pricer) packed(j int) []float64 {
 	return p.packs[(j-j%simd.Pack)*(p.sinks.Dim+1)+j%simd.Pack:]
 }
 
-// bound returns the values of a block, which are simd.Lanes apart.
-func (p *pricer) bound(block int) []float64 {
+// bound is the terms of one block's lower bound, where simd.Reach reads them.
+type bound []float64
+
+func (b bound) base() *float64        { return &b[0] }
+func (b bound) centre(k int) *float64 { return &b[(3*k+1)*simd.Lanes] }
+func (b bound) origin(k int) *float64 { return &b[(3*k+2)*simd.Lanes] }
+func (b bound) width(k int) *float64  { return &b[(3*k+3)*simd.Lanes] }
+func (b bound) gain(dim int) *float64 { return &b[(3*dim+1)*simd.Lanes] }
+
+func (p *pricer) bound(block int) bound {
 	return p.bounds[(block-block%simd.Lanes)*(3*p.sinks.Dim+2)+block%simd.Lanes:]
 }
 
-// search appends to list, for each source, up to simd.Lanes arcs of low reduced
-// cost. If an arc's reduced cost is negative, beyond the rounding of its
-// prices, its source gets such an arc. Unless seeding, it gets no other kind.
-func (p *pricer) search(ctx context.Context, list []candidate, t *tree, price []float64, seeding bool) ([]candidate, error) {
-	n, dim := len(p.sources.mass), p.sinks.Dim
-	for j, own := range price[n : n+len(p.sinks.mass)] {
-		p.packed(j)[0] = own + rounding*math.Abs(own)
+// search appends to list, which has room for them, up to simd.Lanes arcs of low
+// reduced cost for each source. If an arc's reduced cost is negative beyond the
+// rounding of its prices, its source gets such an arc. Unless seeding, it gets no other kind.
+func (p *pricer) search(ctx context.Context, list []candidate, t *tree, seeding bool) ([]candidate, error) {
+	for j, price := range t.price[t.sources:t.root] {
+		p.packed(j)[0] = price + rounding*math.Abs(price)
 	}
 	if len(p.bounds) > 0 {
 		p.fitBounds(t)
 	}
-	limit := 0.0
+	var limit float64
 	if seeding {
 		limit = simd.Far / 2
 	}
-	rows := func(list []candidate, mask []uint64, lo, hi int) []candidate {
-		var best simd.Neighbours
-		for i := lo; i < hi; i++ {
-			x, own := p.sources.Point(i), price[i]-rounding*math.Abs(price[i])
-			if len(p.bounds) > 0 {
-				simd.Reach(mask, p.bounds, x, own)
-			}
-			lanes := simd.Nearest(&best, p.packs, p.blockSize/simd.Pack, mask, x, -own, limit)
-			for ; lanes != 0; lanes &= lanes - 1 {
-				j := best.Index(bits.TrailingZeros8(lanes))
-				list = append(list, candidate{int32(i), int32(n + j), otcore.Cost(x, p.sinks.Point(j))})
-			}
-		}
-		return list
-	}
 
 	const valuesPerTask = 1 << 20
-	perTask := max(16, valuesPerTask/(len(p.sinks.mass)*dim))
+	n, perTask := int(t.sources), max(16, valuesPerTask/len(p.sinks.Coords))
 	if n <= perTask {
-		return rows(list, p.masks[0], 0, n), ctx.Err()
+		return p.searchRows(list, p.masks[0], t.price, 0, n, limit), ctx.Err()
 	}
+	room := list[len(list):cap(list)]
 	p.found = resize(p.found, (n+perTask-1)/perTask)
 	err := parallel.Blocks(ctx, n, perTask, func(worker, lo, hi int) error {
-		p.found[lo/perTask] = rows(p.found[lo/perTask][:0], p.masks[worker], lo, hi)
+		p.found[lo/perTask] = len(p.searchRows(room[lo*simd.Lanes:][:0], p.masks[worker], t.price, lo, hi, limit))
 		return nil
 	})
-	for _, found := range p.found {
-		list = append(list, found...)
+	if err != nil {
+		return list, err
 	}
-	return list, err
+	for task, found := range p.found {
+		list = append(list, room[task*perTask*simd.Lanes:][:found]...)
+	}
+	return list, nil
+}
+
+// searchRows appends the arcs of sources lo to hi.
+func (p *pricer) searchRows(list []candidate, mask []uint64, price []float64, lo, hi int, limit float64) []candidate {
+	var best simd.Neighbours
+	for i := lo; i < hi; i++ {
+		x, own := p.sources.Point(i), price[i]-rounding*math.Abs(price[i])
+		if len(p.bounds) > 0 {
+			simd.Reach(mask, p.bounds, x, own)
+		}
+		lanes := simd.Nearest(&best, p.packs, p.blockSize/simd.Pack, mask, x, -own, limit)
+		for ; lanes != 0; lanes &= lanes - 1 {
+			j := best.Index(bits.TrailingZeros8(lanes))
+			list = append(list, candidate{int32(i), int32(len(p.sources.mass) + j), otcore.Cost(x, p.sinks.Point(j))})
+		}
+	}
+	return list
 }
 
 // fitBounds sets the blocks' lower bounds for the current prices.
@@ -129,45 +139,50 @@ func (p *pricer) search(ctx context.Context, list []candidate, t *tree, price []
 // block's mass comes from z + ρδ, so those are fitted to the tree. That keeps the
 // bound tight however far, and by whatever scale, the clouds are apart.
 func (p *pricer) fitBounds(t *tree) {
-	m, dim := len(p.sinks.mass), p.sinks.Dim
+	partners := t.parent[t.sources:t.root]
 	for block := range p.blocks {
-		lo, hi := block*p.blockSize, min(m, (block+1)*p.blockSize)
-		own := p.bound(block)
-		var spread, partnerSpread float64
-		for k := range dim {
-			least, most := math.Inf(1), math.Inf(-1)
-			y0, x0 := p.sinks.Coords[lo*dim+k], p.sources.Coords[int(t.parent[int(t.sources)+lo])*dim+k]
-			var sy, sx, syy, sxy float64
-			for j := lo; j < hi; j++ {
-				y, x := p.sinks.Coords[j*dim+k]-y0, p.sources.Coords[int(t.parent[int(t.sources)+j])*dim+k]-x0
-				least, most = min(least, y), max(most, y)
-				sy, sx, syy, sxy = sy+y, sx+x, syy+y*y, sxy+x*y
-			}
-			count := float64(hi - lo)
-			spread, partnerSpread = spread+syy-sy*sy/count, partnerSpread+sxy-sx*sy/count
-			centre := y0 + (least+most)/2
-			own[(3*k+1)*simd.Lanes], own[(3*k+2)*simd.Lanes], own[(3*k+3)*simd.Lanes] = centre, x0+sx/count, y0+sy/count-centre
-		}
-		rho := 1e-9
-		if partnerSpread > rho*spread {
-			rho = min(partnerSpread/spread, 1e9)
-		}
-		for k := range dim {
-			own[(3*k+2)*simd.Lanes] -= rho * own[(3*k+3)*simd.Lanes]
-			own[(3*k+3)*simd.Lanes] = 0
-		}
+		lo, hi := block*p.blockSize, min(len(partners), (block+1)*p.blockSize)
+		b := p.bound(block)
+		rho := p.fitMap(b, partners, lo, hi)
 		base := math.Inf(1)
 		for j := lo; j < hi; j++ {
 			rest, size := p.packed(j)[0], 0.0
 			for k, y := range p.sinks.Point(j) {
-				centre := own[(3*k+1)*simd.Lanes]
-				delta, pull := y-centre, 2*(own[(3*k+2)*simd.Lanes]-centre)
+				delta, pull := y-*b.centre(k), 2*(*b.origin(k)-*b.centre(k))
 				rest += ((1-rho)*delta - pull) * delta
 				size += (1+rho)*delta*delta + math.Abs(pull*delta)
-				own[(3*k+3)*simd.Lanes] = max(own[(3*k+3)*simd.Lanes], rho*math.Abs(delta))
+				*b.width(k) = max(*b.width(k), rho*math.Abs(delta))
 			}
 			base = min(base, rest-rounding*size)
 		}
-		own[0], own[(3*dim+1)*simd.Lanes] = base, 1/rho
+		*b.base(), *b.gain(p.sinks.Dim) = base, 1/rho
 	}
+}
+
+// fitMap sets a block's centre c and origin z, clears its widths, and returns ρ,
+// by least squares on the sources that its sinks hang from.
+func (p *pricer) fitMap(b bound, partners []int32, lo, hi int) (rho float64) {
+	dim, count := p.sinks.Dim, float64(hi-lo)
+	var variance, covariance float64
+	for k := range dim {
+		ys, xs := p.sinks.Coords[k:], p.sources.Coords[k:]
+		y0, x0 := ys[lo*dim], xs[int(partners[lo])*dim]
+		var least, most, sy, sx, syy, sxy float64
+		for j := lo; j < hi; j++ {
+			y, x := ys[j*dim]-y0, xs[int(partners[j])*dim]-x0
+			least, most = min(least, y), max(most, y)
+			sy, sx, syy, sxy = sy+y, sx+x, syy+y*y, sxy+x*y
+		}
+		variance, covariance = variance+syy-sy*sy/count, covariance+sxy-sx*sy/count
+		// Until ρ is known, the width holds how far the mean lies from the centre.
+		*b.centre(k), *b.origin(k), *b.width(k) = y0+(least+most)/2, x0+sx/count, sy/count-(least+most)/2
+	}
+	const extreme = 1e9
+	if rho = 1 / extreme; variance > 0 && covariance > rho*variance {
+		rho = min(covariance/variance, extreme)
+	}
+	for k := range dim {
+		*b.origin(k), *b.width(k) = *b.origin(k)-rho**b.width(k), 0
+	}
+	return rho
 }

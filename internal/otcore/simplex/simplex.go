@@ -18,19 +18,30 @@ import (
 )
 
 // Memory returns a bound on the bytes that Solve needs for clouds of n and m points.
-func Memory(n, m, dim int) int64 { return int64(n+m) * int64(1000+32*dim) }
+func Memory(n, m, dim int) int64 { return int64(n+m)*int64(480+32*dim) + 160*int64(max(n, m)) + 1<<14 }
 
 // Solve returns an optimal plan from a to b. Warm is nil, or a plan between
 // clouds with the same masses at other positions, from which the search starts.
 func Solve(ctx context.Context, a, b otcore.Cloud, warm *Plan) (*Plan, error) {
-	return Track(ctx, a, b, warm, nil)
+	if warm != nil && warm.holds(a, b) {
+		return solve(ctx, warm.frame, a, b, warm, nil)
+	}
+	return Arrange(ctx, a).To(ctx, Arrange(ctx, b), nil)
 }
 
-// Track is Solve with reports of its progress.
-func Track(ctx context.Context, a, b otcore.Cloud, warm *Plan, progress otcore.Progress) (*Plan, error) {
-	s := solvers.Get().(*solver)
-	defer solvers.Put(s)
-	return s.solve(ctx, a, b, warm, progress)
+// Arranged is a cloud that is ready to be matched with any number of others.
+type Arranged struct {
+	otcore.Cloud
+	layout layout
+}
+
+// Arrange does the work that depends on one cloud only. If ctx ends meanwhile, it
+// hurries, and leaves it to To to say so.
+func Arrange(ctx context.Context, c otcore.Cloud) Arranged { return Arranged{c, newLayout(ctx, c)} }
+
+// To returns an optimal plan from a to b.
+func (a Arranged) To(ctx context.Context, b Arranged, progress otcore.Progress) (*Plan, error) {
+	return solve(ctx, newFrame(a.layout, b.layout), a.Cloud, b.Cloud, nil, progress)
 }
 
 // solver holds the memory of one solve, for the next to use again.
@@ -42,14 +53,10 @@ type solver struct {
 
 var solvers = sync.Pool{New: func() any { return new(solver) }}
 
-func (s *solver) solve(ctx context.Context, a, b otcore.Cloud, warm *Plan, progress otcore.Progress) (*Plan, error) {
-	plan := new(Plan)
-	resumed := warm != nil && warm.holds(a, b)
-	if resumed {
-		plan.frame = warm.frame
-	} else {
-		plan.frame = newFrame(ctx, a, b)
-	}
+func solve(ctx context.Context, f frame, a, b otcore.Cloud, warm *Plan, progress otcore.Progress) (*Plan, error) {
+	s := solvers.Get().(*solver)
+	defer solvers.Put(s)
+	plan := &Plan{frame: f}
 	clouds, total := plan.orient(a, b), totalUnits(a, b)
 	for side, c := range clouds {
 		s.pyramids[side].load(c, plan.layouts[side], total)
@@ -63,7 +70,7 @@ func (s *solver) solve(ctx context.Context, a, b otcore.Cloud, warm *Plan, progr
 		s.network.adopt(sources, sinks, &s.sketch)
 		s.network.dropNoise(a.Len() + b.Len())
 		err = ctx.Err()
-	case resumed:
+	case warm != nil:
 		s.sketch.resume(warm, sources, sinks)
 		err = s.finish(ctx, a.Len()+b.Len(), progress)
 	default:

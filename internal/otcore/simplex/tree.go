@@ -1,6 +1,9 @@
 package simplex
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // arc carries flow from a source to a sink. Both are numbered as nodes of the
 // tree: sources first, then sinks.
@@ -10,25 +13,29 @@ type arc struct {
 }
 
 // tree is a basis of the transport problem: a spanning tree of sources, sinks
-// and a root, which acts as one more sink that takes nothing. Each node holds
-// the flow on the arc to its parent.
+// and a root, which acts as one more sink that takes nothing.
 //
 // The tree is strongly feasible (Cunningham): an arc without flow always has
 // its source as the child. That rules out cycling, so pivots need no cap.
 type tree struct {
+	shape
 	sources, root int32
+	flow          []int64 // on the arc above each node
 
-	parent []int32
-	size   []int32 // nodes in the subtree
-	flow   []int64
+	// An arc's reduced cost is cost − price[source] + price[sink], and is zero in
+	// the tree. While the patches are active, prices are stale until refreshed.
+	price   []float64
+	patches patches
 
-	// The nodes form a ring in preorder, on which a subtree runs from its top to last[top].
-	next, prev, last []int32
-
-	// An arc's reduced cost is cost − price[source] + price[sink], and is zero in the tree.
-	price []float64
+	// Pivots since the last review, and the prices that they changed one by one.
+	pivots, walked int
 
 	ends, adjacent []int32 // scratch for build
+
+	// Scratch for cycle.
+	paths [2][]int32
+	marks []uint32
+	stamp uint32
 }
 
 // build makes the tree that holds a forest of arcs with positive flow. Each
@@ -36,14 +43,15 @@ type tree struct {
 func (t *tree) build(sources, sinks int, forest []arc) {
 	n := sources + sinks + 1
 	t.sources, t.root = int32(sources), int32(n-1)
-	t.parent, t.size, t.flow = resize(t.parent, n), resize(t.size, n), resize(t.flow, n)
-	t.next, t.prev, t.last = resize(t.next, n), resize(t.prev, n), resize(t.last, n)
-	t.price = resize(t.price, n)
+	t.flow, t.price = resize(t.flow, n), resize(t.price, n)
+	t.patches.count, t.pivots, t.walked = 0, 0, 0
+	t.paths[0], t.paths[1], t.marks, t.stamp = resize(t.paths[0], n), resize(t.paths[1], n), resize(t.marks, n), 0
+	t.reset(n, t.root)
 
 	// Each node's unvisited arcs form a list; entry 2k is arc k at its source, 2k+1 at its sink.
 	t.ends, t.adjacent = resize(t.ends, n), resize(t.adjacent, 2*len(forest))
-	for v := range n {
-		t.ends[v], t.parent[v], t.size[v] = none, none, 1
+	for v := range t.root {
+		t.ends[v], t.parent[v] = none, none
 	}
 	for k, a := range forest {
 		t.adjacent[2*k], t.ends[a.source] = t.ends[a.source], int32(2*k)
@@ -63,9 +71,7 @@ func (t *tree) build(sources, sinks int, forest []arc) {
 		for v := top; v != t.root; {
 			end := t.ends[v]
 			if end == none {
-				t.last[v] = tail
-				t.size[t.parent[v]] += t.size[v]
-				v = t.parent[v]
+				t.last[v], v = tail, t.parent[v]
 				continue
 			}
 			t.ends[v] = t.adjacent[end]
@@ -80,135 +86,118 @@ func (t *tree) build(sources, sinks int, forest []arc) {
 	t.link(tail, t.root)
 }
 
-const none = -1
-
-func (t *tree) link(u, v int32) { t.next[u], t.prev[v] = v, u }
-
 // arcAbove returns the arc between a node and its parent.
 func (t *tree) arcAbove(v int32) arc {
-	if v < t.sources {
-		return arc{v, t.parent[v], t.flow[v]}
-	}
-	return arc{t.parent[v], v, t.flow[v]}
+	return arc{min(v, t.parent[v]), max(v, t.parent[v]), t.flow[v]}
 }
 
 // pivot brings an arc of negative reduced cost into the tree.
 func (t *tree) pivot(source, sink int32, reduced float64) {
-	parent, size, flow := t.parent, t.size, t.flow
+	t.review()
+	if t.flow[source] == 0 && !t.patches.active() && t.pivotInPlace(source, sink, reduced) {
+		return
+	}
+	up, down := t.cycle(source, sink)
 
-	// Flow falls above the sources on the source's side of the cycle, and above
-	// the sinks on the other. Of equal blockers, the last after the apex leaves.
-	u, v := source, sink
-	outU, outV := int32(none), int32(none)
-	leastU, leastV := int64(math.MaxInt64), int64(math.MaxInt64)
-	for u != v {
-		if size[u] < size[v] {
-			if u < t.sources && flow[u] < leastU {
-				leastU, outU = flow[u], u
-			}
-			u = parent[u]
-		} else {
-			if v >= t.sources && flow[v] <= leastV {
-				leastV, outV = flow[v], v
-			}
-			v = parent[v]
+	// Flow falls above every other node of each path, from its first. Of the arcs
+	// that empty together, the one to leave is the last on the way from the apex
+	// through the source to the sink and back, which keeps the tree strongly feasible.
+	flow := t.flow
+	amount, out, hook := int64(math.MaxInt64), 0, sink
+	for k := 0; k < len(up); k += 2 {
+		if f := flow[up[k]]; f < amount {
+			amount, out = f, k
 		}
 	}
-	apex, amount := u, min(leastU, leastV)
+	for k := 0; k < len(down); k += 2 {
+		if f := flow[down[k]]; f <= amount {
+			amount, out, hook = f, k, source
+		}
+	}
 	if amount > 0 {
-		t.push(source, apex, -amount)
-		t.push(sink, apex, amount)
+		t.push(up, amount)
+		t.push(down, amount)
 	}
-	if leastV <= leastU {
-		t.rehang(outV, sink, source, apex, amount)
-		t.shift(sink, -reduced)
+	if hook == source {
+		t.exchange(down[:out+1], source, amount, -reduced)
 	} else {
-		t.rehang(outU, source, sink, apex, amount)
-		t.shift(source, reduced)
+		t.exchange(up[:out+1], sink, amount, reduced)
 	}
 }
 
-// push sends flow up from a node to an ancestor.
-func (t *tree) push(v, apex int32, amount int64) {
-	for ; v != apex; v = t.parent[v] {
-		if v < t.sources {
-			t.flow[v] += amount
-		} else {
-			t.flow[v] -= amount
+// review divides the tree when patches would save work, and again whenever they are full.
+func (t *tree) review() {
+	const period, breakEven = 256, 300
+	divide := t.patches.full()
+	if t.pivots++; t.pivots == period {
+		divide = divide || t.walked > period*breakEven
+		t.pivots, t.walked = 0, 0
+	}
+	if divide {
+		t.patches.divide(t)
+	}
+}
+
+// pivotInPlace makes a pivot in which the empty arc above the source leaves, unless
+// the sink lies under it too. Between equal masses nearly all pivots are of this
+// kind, and they need only the source's small subtree, not the long cycle.
+func (t *tree) pivotInPlace(source, sink int32, reduced float64) bool {
+	side := t.smallerSide(source)
+	if slices.Contains(side.nodes, sink) == side.under {
+		return false
+	}
+	side.raise(t.price, reduced)
+	t.walked += len(side.nodes)
+	t.rehang([]int32{source}, sink)
+	return true
+}
+
+// cycle returns the paths from two nodes up to their nearest common ancestor, the
+// apex, without it. Both climb at once, until one meets a node that the other has marked.
+func (t *tree) cycle(u, v int32) (fromU, fromV []int32) {
+	if t.stamp < 2 {
+		clear(t.marks)
+		t.stamp = math.MaxUint32
+	}
+	uMark, vMark := t.stamp, t.stamp-1
+	t.stamp -= 2
+	parent, marks := t.parent, t.marks[:len(t.parent)]
+	fromU, fromV = t.paths[0], t.paths[1][:len(t.paths[0])]
+	for k := 0; ; k++ {
+		fromU[k], fromV[k] = u, v
+		if marks[u] == vMark {
+			return fromU[:k], fromV[:slices.Index(fromV, u)]
 		}
-	}
-}
-
-// rehang cuts off the subtree of out, turns it so that its node top is
-// uppermost, and hangs it under hook.
-func (t *tree) rehang(out, top, hook, apex int32, amount int64) {
-	parent, size, last := t.parent, t.size, t.last
-	moved := size[out]
-	for v := parent[out]; v != apex; v = parent[v] {
-		size[v] -= moved
-	}
-	for v := hook; v != apex; v = parent[v] {
-		size[v] += moved
-	}
-	t.replaceLast(parent[out], last[out], t.prev[out])
-	t.link(t.prev[out], t.next[last[out]])
-
-	// Each node from top to out is followed by what it held apart from the one before.
-	tail, below := last[top], size[top]
-	before, after := t.prev[top], t.next[tail]
-	child, childFlow, v := top, t.flow[top], parent[top]
-	parent[top], t.flow[top], size[top] = hook, amount, moved
-	for child != out {
-		vBefore, vAfter := t.prev[v], after
-		t.link(tail, v)
-		tail = before
-		if last[v] != last[child] {
-			vAfter = t.next[last[v]]
-			t.link(tail, after)
-			tail = last[v]
+		marks[u] = uMark
+		if marks[v] == uMark {
+			return fromU[:slices.Index(fromU, v)], fromV[:k]
 		}
-		before, after = vBefore, vAfter
-		size[v], below = moved-below, size[v]
-		t.flow[v], childFlow = childFlow, t.flow[v]
-		parent[v], child, v = child, v, parent[v]
-	}
-	for v := out; v != hook; v = parent[v] {
-		last[v] = tail
-	}
-	t.link(tail, t.next[hook])
-	t.link(hook, top)
-	t.replaceLast(hook, hook, tail)
-}
-
-// replaceLast changes the end of the subtrees, from v upward, that end at old.
-func (t *tree) replaceLast(v, old, last int32) {
-	for ; v != none && t.last[v] == old; v = t.parent[v] {
-		t.last[v] = last
+		marks[v] = vMark
+		u, v = parent[u], parent[v]
 	}
 }
 
-// shift raises the prices in the subtree of top.
-func (t *tree) shift(top int32, by float64) {
-	first, last, count := top, t.last[top], t.size[top]
-	if rest := t.root + 1 - count; rest < count {
-		first, last, count, by = t.next[last], t.prev[first], rest, -by
-	}
-	// Walking from both ends lets the processor follow two links at once.
-	price, next, prev := t.price, t.next, t.prev
-	for range count / 2 {
-		price[first] += by
-		price[last] += by
-		first, last = next[first], prev[last]
-	}
-	if count%2 == 1 {
-		price[first] += by
+// push sends flow around one side of a cycle.
+func (t *tree) push(path []int32, amount int64) {
+	flow := t.flow
+	for _, v := range path {
+		amount = -amount
+		flow[v] += amount
 	}
 }
 
-// resize returns a slice of length n with arbitrary contents, reusing s if it can.
-func resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n, n+n/8)
+// exchange replaces the arc above a stem by one, with the given flow, from the
+// stem's lower end to hook. The prices of the subtree that moves rise by some amount.
+func (t *tree) exchange(stem []int32, hook int32, flow int64, by float64) {
+	if t.patches.active() {
+		t.patches.follow(t, stem, hook, by)
+	} else {
+		side := t.smallerSide(stem[len(stem)-1])
+		side.raise(t.price, by)
+		t.walked += len(side.nodes)
 	}
-	return s[:n]
+	for _, v := range stem {
+		t.flow[v], flow = flow, t.flow[v]
+	}
+	t.rehang(stem, hook)
 }
