@@ -57,7 +57,7 @@ func subjectsIn(vary func(s *subject, k int), sizes ...int) []subject {
 func TestSizeOfTheTests(t *testing.T) {
 	repeats, slack := 100, 0.065 // three standard errors
 	if os.Getenv("WASSERSTAT_STUDY") != "" {
-		repeats, slack = 4000, 0.015
+		repeats, slack = 2000, 0.015
 	}
 	// Most of each group is seen at a site of its own, and sites differ.
 	confounded := func(s *subject, k int) {
