@@ -47,7 +47,7 @@ func (r *BarycenterResult) Figures(ctx context.Context, catalog Catalog, dataset
 			figures = append(figures, amongInputs("barycenter", title, "The barycenter beside the Euclidean mean of its inputs.", r.besideMeanSheet))
 		} else {
 			figures = append(figures, newFigure("barycenter", title, "The barycenter's density over each pair of columns.",
-				func() figure.Sheet { return r.pairsSheet(r.Barycenter.sketch(false)) }))
+				func() figure.Sheet { return r.pairsSheet(r.Barycenter.sketch()) }))
 		}
 		if !r.Image {
 			figures = append(figures, amongInputs("marginals", title+": marginal densities", overInputs, r.curveSheet))
@@ -67,7 +67,7 @@ func (r *BarycenterResult) Figures(ctx context.Context, catalog Catalog, dataset
 
 // portraits returns the estimate, after the Euclidean mean if that is known and is something else.
 func (r *BarycenterResult) portraits(inputs cohort) []portrait {
-	estimate := portrait{r.Barycenter.sketch(r.Params.continuous()), "barycenter", estimateStyle}
+	estimate := portrait{r.Params.sketch(&r.Barycenter), "barycenter", estimateStyle}
 	if r.Params.Method == BarycenterEuclidean {
 		estimate.name = "Euclidean mean"
 	} else if inputs.Dataset != nil {
@@ -155,7 +155,7 @@ func (r *BarycenterResult) quantileSheet(inputs cohort) figure.Sheet {
 
 func (r *BarycenterResult) errorSheet() figure.Sheet {
 	sheet := r.gallerySheet([]portrait{
-		{sketch: r.Barycenter.sketch(false), name: "estimate"},
+		{sketch: r.Barycenter.sketch(), name: "estimate"},
 		{sketch: sketch{grid: otcore.Grid{Axes: r.Barycenter.Axes}, masses: r.Band.StandardError}, name: "standard error"},
 	})
 	sheet.Scale.Label = "value / peak"
@@ -173,7 +173,7 @@ func (r *BarycenterResult) groupFigures() []figure.Figure {
 	for k := range r.Groups {
 		groups[k] = namedMeasure{name: countedName(r.Groups[k].Name, r.Groups[k].Count), measure: &r.Groups[k].Barycenter}
 	}
-	figures := r.familyFigures("groups", title, "The barycenter of each group.", groups, r.Params.continuous())
+	figures := r.familyFigures("groups", title, "The barycenter of each group.", groups, r.Params.sketch)
 	if len(r.Columns) > 1 {
 		return figures
 	}

@@ -16,7 +16,7 @@ func (r *ClusterResult) Figures(context.Context, Catalog, string) ([]figure.Figu
 		names[k] = strconv.Itoa(k)
 		centres[k] = namedMeasure{name: countedName("cluster "+names[k], r.Clusters[k].Count), measure: &r.Centers[k]}
 	}
-	figures := append(r.familyFigures("centers", "Cluster centres", "The barycenter of each cluster.", centres, r.Params.continuous()),
+	figures := append(r.familyFigures("centers", "Cluster centres", "The barycenter of each cluster.", centres, r.Params.sketch),
 		newFigure("spread", "Spread within clusters", "Each measure's distance from its cluster's centre; a line marks the root mean square.",
 			func() figure.Sheet {
 				return r.spreadSheet(figure.Axis{Label: "cluster", Names: names}, r.Assignments, r.Distances)
@@ -71,7 +71,7 @@ func stepsLayer(start, width float64, heights []float64, style figure.Style) fig
 func (r *ClusterResult) selectionSheet() figure.Sheet {
 	var names []string
 	var silhouettes, explained []float64
-	points := figure.Points{X: countFrom(0, len(r.Selection)), Styles: []figure.Style{estimateStyle}}
+	points := figure.Points{X: positions(len(r.Selection)), Styles: []figure.Style{estimateStyle}}
 	for j, candidate := range r.Selection {
 		names, silhouettes, explained = append(names, strconv.Itoa(candidate.Clusters)), append(silhouettes, candidate.Silhouette), append(explained, candidate.Explained)
 		if candidate.Clusters == len(r.Clusters) {

@@ -22,7 +22,7 @@ func (r *CompareResult) Figures(context.Context, Catalog, string) ([]figure.Figu
 		group := &r.Groups[k]
 		groups[k], names[k] = namedMeasure{name: countedName(group.Name, group.Count), measure: &group.Barycenter}, group.Name
 	}
-	return append(r.familyFigures("groups", "Barycenters by "+r.Params.GroupBy, "The barycenter of each group.", groups, r.Params.continuous()),
+	return append(r.familyFigures("groups", "Barycenters by "+r.Params.GroupBy, "The barycenter of each group.", groups, r.Params.sketch),
 		newFigure("spread", "Spread within groups", "Each measure's distance from its group's barycenter; a line marks the root mean square.",
 			func() figure.Sheet {
 				return r.spreadSheet(figure.Axis{Label: r.Params.GroupBy, Names: names}, r.Assignments, r.Distances)

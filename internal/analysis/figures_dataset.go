@@ -119,7 +119,7 @@ func stackSheet(data *dataset.Dataset) figure.Sheet {
 		X: figure.Axis{Label: data.Columns[0].Name, Min: edges[0], Max: edges[len(edges)-1]},
 		Y: figure.Axis{Names: names, Reversed: true},
 		Layers: []figure.Layer{figure.Heat{
-			X: edges, Y: otcore.Edges(countFrom(0, len(rows))), Scale: peakScale,
+			X: edges, Y: otcore.Edges(positions(len(rows))), Scale: peakScale,
 			Value: func(i, j int) float64 { return rows[order[j]][i] },
 		}},
 	}}}
@@ -127,11 +127,11 @@ func stackSheet(data *dataset.Dataset) figure.Sheet {
 	return sheet
 }
 
-// countFrom returns n consecutive numbers.
-func countFrom(first, n int) []float64 {
+// positions returns 0, 1... n−1.
+func positions(n int) []float64 {
 	numbers := make([]float64, n)
 	for i := range numbers {
-		numbers[i] = float64(first + i)
+		numbers[i] = float64(i)
 	}
 	return numbers
 }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/dataset"
@@ -24,7 +25,10 @@ func (r *AlignResult) Figures(ctx context.Context, catalog Catalog, datasetID st
 	titles := [2]string{"before", "after"}
 	curves := func() figure.Sheet {
 		c := curveColourings(before)[0]
-		reference := portrait{r.Reference.sketch(before.Kind == dataset.Histograms), "reference", referenceStyle}
+		reference := portrait{r.Reference.sketch(), "reference", referenceStyle}
+		if before.Kind == dataset.Histograms && before.Dim() == 1 {
+			reference.sketch = (&Line{WithinBin: dataset.Uniform}).sketch(&r.Reference)
+		}
 		limit := r.curveBudget() / 2
 		sheet := r.pairedSheet(titles, [2][]portrait{append(inputCurves(before, c, limit), reference), append(inputCurves(after, c, limit), reference)})
 		c.explain(&sheet, figure.LineMark)
@@ -41,11 +45,47 @@ func (r *AlignResult) Figures(ctx context.Context, catalog Catalog, datasetID st
 	return append(r.bothViews("alignment", "Alignment", "The measures before and after they were moved toward the reference.", curves, maps), moves), nil
 }
 
+// Figures implements Illustrated.
+func (r *PrepareResult) Figures(ctx context.Context, catalog Catalog, _ string) ([]figure.Figure, error) {
+	var figures []figure.Figure
+	prepared, err := catalog.Dataset(ctx, r.DatasetID)
+	if err == nil {
+		figures, err = DatasetFigures(ctx, prepared)
+	}
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, err
+	}
+	if slices.ContainsFunc(r.Steps, func(step PrepareOutcome) bool { return step.Totals != nil }) {
+		figures = append(figures, newFigure("kept", "What is left of each measure", "The share of each measure that is left after each gate or subsampling.", r.keptSheet))
+	}
+	return figures, nil
+}
+
+// keptSheet draws each step's bars over those of the step before, which are never shorter.
+func (r *PrepareResult) keptSheet() figure.Sheet {
+	picked := evenly(len(r.IDs), maxBars)
+	panel := figure.Panel{X: figure.Axis{Names: elementsAt(r.IDs, picked)}, Y: figure.Axis{Label: "% kept", FromZero: true}}
+	sheet := figure.Sheet{Aspect: 0.45, Legend: figure.Legend{Title: "after step"}}
+	for k, step := range r.Steps {
+		if step.Totals == nil {
+			continue
+		}
+		bars := figure.Bars{Style: figure.Category(len(panel.Layers))}
+		for _, i := range picked {
+			bars.Heights = append(bars.Heights, 100*step.Totals[i]/r.Totals[i])
+		}
+		panel.Layers = append(panel.Layers, bars)
+		sheet.Legend.Entries = append(sheet.Legend.Entries, figure.Entry{Label: fmt.Sprintf("%d, %s", k+1, step.Type), Style: bars.Style, Mark: figure.AreaMark})
+	}
+	sheet.Panels = []figure.Panel{panel}
+	remarkShown(&sheet, len(picked), len(r.IDs), "measures")
+	return sheet
+}
+
 // rankedSheet draws a bar for each measure, the tallest first.
 func (r Roster) rankedSheet(label string, values []float64) figure.Sheet {
-	const maxBars = 50
 	order := sortedBy(evenly(len(values), len(values)), func(i int) float64 { return -values[i] })
-	order = slices.Clip(order[:min(len(order), maxBars)])
+	order = order[:min(len(order), maxBars)]
 	sheet := figure.Sheet{Aspect: 0.45, Panels: []figure.Panel{{
 		X: figure.Axis{Names: elementsAt(r.IDs, order)}, Y: figure.Axis{Label: label, FromZero: true},
 		Layers: []figure.Layer{figure.Bars{Heights: elementsAt(values, order), Style: figure.Category(0)}},

@@ -101,7 +101,7 @@ func (r *DistancesResult) heatSheet(matrix distanceMatrix) figure.Sheet {
 		X: figure.Axis{Names: elementsAt(r.columnIDs(), columns)},
 		Y: figure.Axis{Names: elementsAt(r.IDs, rows), Reversed: true},
 		Layers: []figure.Layer{figure.Heat{
-			X: otcore.Edges(countFrom(0, len(columns))), Y: otcore.Edges(countFrom(0, len(rows))), Scale: scale,
+			X: otcore.Edges(positions(len(columns))), Y: otcore.Edges(positions(len(rows))), Scale: scale,
 			Value: func(j, i int) float64 { return matrix.cells[rows[i]][columns[j]] },
 		}},
 	}}}

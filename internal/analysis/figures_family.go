@@ -23,12 +23,12 @@ func countedName(name string, count int) string {
 
 // familyFigures compares a few measures: as overlaid densities in 1-D, and
 // otherwise as heat maps and as marginal densities.
-func (s Space) familyFigures(name, title, caption string, family []namedMeasure, continuous bool) []figure.Figure {
+func (s Space) familyFigures(name, title, caption string, family []namedMeasure, sketchOf func(*Measure) sketch) []figure.Figure {
 	describe := func(limit int, sheetOf func([]portrait) figure.Sheet) func() figure.Sheet {
 		return func() figure.Sheet {
 			var portraits []portrait
 			for j, k := range evenly(len(family), limit) {
-				portraits = append(portraits, portrait{family[k].measure.sketch(continuous), family[k].name, cmp.Or(family[k].style, figure.Category(j))})
+				portraits = append(portraits, portrait{sketchOf(family[k].measure), family[k].name, cmp.Or(family[k].style, figure.Category(j))})
 			}
 			sheet := sheetOf(portraits)
 			remarkShown(&sheet, len(portraits), len(family), "measures")

@@ -49,12 +49,12 @@ func (r *GeodesicResult) sides(limit int) (sides [2][]portrait) {
 	for _, j := range evenly(len(order), limit) {
 		step := &r.Steps[order[j]]
 		name, style := fmt.Sprintf("t = %.3g", step.T), progressStyle(step.T)
-		sides[0] = append(sides[0], portrait{step.Measure.sketch(false), name, style})
-		sides[1] = append(sides[1], portrait{step.Mixture.sketch(false), name, style})
+		sides[0] = append(sides[0], portrait{step.Measure.sketch(), name, style})
+		sides[1] = append(sides[1], portrait{step.Mixture.sketch(), name, style})
 	}
 	// Mixing the two ends' estimates, each with its own bandwidth, keeps them as sharp as they are alone.
 	if first, last := &r.Steps[order[0]], &r.Steps[order[len(order)-1]]; first.T == 0 && last.T == 1 && first.Mixture.Axes == nil {
-		ends := []sketch{first.Mixture.sketch(false), last.Mixture.sketch(false)}
+		ends := []sketch{first.Mixture.sketch(), last.Mixture.sketch()}
 		for k, j := range evenly(len(order), limit) {
 			t := r.Steps[order[j]].T
 			sides[1][k].sketch = sketch{parts: ends, shares: []float64{1 - t, t}}

@@ -44,7 +44,7 @@ func (r *GPCAResult) modePortraits(k, limit int) []portrait {
 	var portraits []portrait
 	for _, j := range evenly(len(modes), limit) {
 		t := modes[j].T
-		p := portrait{modes[j].Measure.sketch(r.Params.continuous()), shortNumber(t), referenceStyle}
+		p := portrait{r.Params.sketch(&modes[j].Measure), shortNumber(t), referenceStyle}
 		if reach := max(t/modes[0].T, t/modes[len(modes)-1].T); t != 0 {
 			// The scale's middle is too pale for a line.
 			p.style = figure.Style{Color: figure.Scale{Min: -1, Max: 1, Diverging: true}.At(math.Copysign(0.25+0.75*reach, t))}
@@ -86,16 +86,16 @@ func (r *GPCAResult) explainedSheet() figure.Sheet {
 		own, cumulative, names = append(own, 100*c.Explained), append(cumulative, 100*c.Cumulative), append(names, fmt.Sprint(k+1))
 	}
 	barStyle, sumStyle, errorStyle := figure.Category(5), figure.Style{Color: figure.Category(0).Color}, figure.Style{Color: figure.Ink, Width: 1}
-	positions := countFrom(0, len(own))
-	totals := figure.Points{X: positions, Y: cumulative, Styles: []figure.Style{sumStyle}}
+	places := positions(len(own))
+	totals := figure.Points{X: places, Y: cumulative, Styles: []figure.Style{sumStyle}}
 	for _, k := range evenly(len(own), 10) {
 		totals.Names = append(totals.Names, figure.Name{Point: k, Text: fmt.Sprintf("%.1f%%", cumulative[k])})
 	}
-	layers := []figure.Layer{figure.Bars{Heights: own, Style: barStyle}, figure.Line{X: positions, Y: cumulative, Style: sumStyle}}
+	layers := []figure.Layer{figure.Bars{Heights: own, Style: barStyle}, figure.Line{X: places, Y: cumulative, Style: sumStyle}}
 	legend := figure.Legend{Entries: []figure.Entry{{Label: "each component", Style: barStyle, Mark: figure.AreaMark}, {Label: "cumulative", Style: sumStyle}}}
 	if r.Components[0].ExplainedInterval != nil {
 		for k, c := range r.Components {
-			layers = append(layers, figure.Line{X: []float64{positions[k], positions[k]}, Y: floats.ScaleTo(make([]float64, 2), 100, c.ExplainedInterval), Style: errorStyle})
+			layers = append(layers, figure.Line{X: []float64{places[k], places[k]}, Y: floats.ScaleTo(make([]float64, 2), 100, c.ExplainedInterval), Style: errorStyle})
 		}
 		legend.Entries = append(legend.Entries, figure.Entry{Label: fmt.Sprintf("%.3g%% interval", 100*r.Params.Confidence), Style: errorStyle})
 	}

@@ -19,7 +19,7 @@ func (r *RegressResult) Figures(context.Context, Catalog, string) ([]figure.Figu
 			name += strconv.Itoa(k + 1)
 		}
 		figures = append(figures, r.familyFigures(name, fmt.Sprintf("Predicted distributions (R² = %.2f)", r.RSquared),
-			"The distribution that the model predicts at each setting; predictors that are not named stay at their means.", family, r.Params.continuous())...)
+			"The distribution that the model predicts at each setting; predictors that are not named stay at their means.", family, r.Params.sketch)...)
 	}
 	if len(r.Columns) == 1 {
 		figures = append(figures, newFigure("coefficients", "Coefficients",

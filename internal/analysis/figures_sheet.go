@@ -16,6 +16,7 @@ import (
 // What one figure shows at most.
 const (
 	maxCurves      = 120
+	maxBars        = 48
 	maxMaps        = 24
 	maxMarginals   = 12
 	maxPairColumns = 5
@@ -66,10 +67,10 @@ func remarkShown(sheet *figure.Sheet, shown, total int, things string) {
 	}
 }
 
-// shortNumber writes three significant digits, or a whole number of up to six.
+// shortNumber writes three significant digits, or a whole number of up to eight.
 func shortNumber(x float64) string {
 	text := fmt.Sprintf("%.3g", x)
-	if math.Abs(x) >= 100 && math.Abs(x) < 1e6 {
+	if math.Abs(x) >= 100 && math.Abs(x) < 1e8 {
 		text = fmt.Sprintf("%.0f", x)
 	}
 	return strings.ReplaceAll(text, "-", "−")
@@ -101,19 +102,21 @@ func (s Space) addDensities(sheet *figure.Sheet, title string, portraits []portr
 		Y:     figure.Axis{Label: "density"},
 	}
 	var peaks []float64
-	var estimatePeak float64
+	var top, estimatePeak float64
 	for _, p := range portraits {
 		values := w.paint(p.sketch)
 		panel.Layers = append(panel.Layers, figure.Line{X: w.Axes[0], Y: values, Style: p.style})
-		peaks, panel.Y.Min = append(peaks, floats.Max(values)), min(panel.Y.Min, 1.05*floats.Min(values))
+		// Mass piled up against the end of a domain is no guide to a curve's height.
+		rim := len(values) / 50
+		peaks = append(peaks, floats.Max(values[rim:len(values)-rim]))
+		top, panel.Y.Min = max(top, floats.Max(values)), min(panel.Y.Min, 1.05*floats.Min(values))
 		if p.style == estimateStyle {
 			estimatePeak = floats.Max(values)
 		}
 	}
 	// A few spikes must not flatten the estimate, or all the other curves.
 	slices.Sort(peaks)
-	top := peaks[len(peaks)-1]
-	if limit := 3 * cmp.Or(estimatePeak, peaks[len(peaks)/2]); top > limit {
+	if limit := 3 * cmp.Or(estimatePeak, peaks[len(peaks)/2], top); top > limit {
 		top = limit
 		remark(sheet, "The tallest peaks are cut off.")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
 )
 
 // sketch is a measure on its way into a figure, in one of four forms.
@@ -24,19 +25,47 @@ type sketch struct {
 	shares []float64
 }
 
-// continuous reports whether a job's 1-D measures have densities that need no estimating.
-func (l *Line) continuous() bool { return l.WithinBin == dataset.Uniform }
-
-// sketch returns the measure's sketch.
-func (m *Measure) sketch(continuous bool) sketch {
+// sketch returns the measure's sketch, taking any points for a sample.
+func (m *Measure) sketch() sketch {
 	switch {
-	case m.Density != nil && len(m.Density.X) > 1 && (continuous || m.Axes != nil):
+	case len(m.Axes) == 1 && len(m.Weights) > 1:
 		return sketch{density: m.Density}
 	case len(m.Axes) > 1:
 		return sketch{grid: otcore.Grid{Axes: m.Axes}, masses: m.Weights}
 	default:
 		return sketch{cloud: m.cloud()}
 	}
+}
+
+// sketch returns the sketch of a job's measure. One that comes from 1-D
+// histograms has a density, which needs no estimating.
+func (l *Line) sketch(m *Measure) sketch {
+	if l.WithinBin == dataset.Uniform && len(m.Density.X) > 1 {
+		return sketch{density: m.Density}
+	}
+	return m.sketch()
+}
+
+// sketch returns the sketch of a measure that was fitted in the tangent space.
+// One that comes from 1-D histograms is known by its quantiles, each of which
+// is spread over the cell around it.
+func (t *Tangent) sketch(m *Measure) sketch {
+	const bins = 160
+	if t.WithinBin != dataset.Uniform || m.Axes != nil || len(m.Density.X) < 2 {
+		return m.sketch()
+	}
+	cells, share := otcore.Edges(m.Quantiles), 1/float64(len(m.Quantiles))
+	fine := otcore.RegularGrid([]int{bins + 1}, cells[:1], cells[len(cells)-1:]).Axes[0]
+	// Bins that hold less than a cell are joined, so that the tails show no steps.
+	edges, masses := []float64{fine[0]}, []float64{}
+	for j, mass := range (quantile.Func{Lo: cells[:len(cells)-1], Hi: cells[1:]}).Histogram(fine) {
+		if last := len(masses) - 1; last > 0 && masses[last] < share && mass < share {
+			edges[last+1], masses[last] = fine[j+1], masses[last]+mass
+		} else {
+			edges, masses = append(edges, fine[j+1]), append(masses, mass)
+		}
+	}
+	return sketch{density: binDensity(edges, masses)}
 }
 
 // inputSketch returns the sketch of a dataset's measure i.

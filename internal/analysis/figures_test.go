@@ -143,6 +143,7 @@ var figureJobs = []struct {
 	{&gpcaJob, `{"components": 3, "bootstrap": 20}`},
 	{&gpcaJob, `{"method": "euclidean", "components": 1}`},
 	{&alignJob, `{}`},
+	{&prepareJob, `{"steps": [{"type": "subsample", "size": 2}]}`},
 	{&compareJob, `{"group_by": "side", "permutations": 19}`},
 	{&regressJob, `{"predictors": ["dose", "side"], "permutations": 19}`},
 	{&regressJob, `{"predictors": ["dose"], "at": [1], "permutations": 1}`},

@@ -71,6 +71,7 @@ func (s span) widened() span {
 
 const (
 	nameSpacing = 8   // points between the names on an axis
+	labelGap    = 6   // the least between labels that stand side by side
 	nameWidth   = 105 // the most room that one may take
 )
 
@@ -93,7 +94,7 @@ func (a Axis) apply(axis *plot.Axis, data span, length vg.Length, horizontal, qu
 	case a.Hidden:
 		axis.Width = 0
 	case a.Names != nil:
-		ticks = nameTicks(a.Names, length)
+		ticks = nameTicks(a.Names, length, horizontal)
 		if horizontal && !sideBySide(ticks, length) {
 			axis.Tick.Label = upright(axis.Tick.Label)
 			axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = text.XRight, -0.25
@@ -117,11 +118,16 @@ func (a Axis) apply(axis *plot.Axis, data span, length vg.Length, horizontal, qu
 }
 
 // nameTicks returns as many evenly spaced names as there is room for.
-func nameTicks(names []string, length vg.Length) []plot.Tick {
+func nameTicks(names []string, length vg.Length, horizontal bool) []plot.Tick {
+	width := vg.Length(nameWidth)
+	// A few names are better cut short than turned on end.
+	if slot := length/vg.Length(len(names)) - 2*labelGap; horizontal && slot > nameWidth/2 {
+		width = slot
+	}
 	stride := int(math.Ceil(float64(len(names)) * nameSpacing / float64(length)))
 	var ticks []plot.Tick
 	for i := stride / 2; i < len(names); i += stride {
-		ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(smallText, names[i], nameWidth)})
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: fit(smallText, names[i], width)})
 	}
 	return ticks
 }
@@ -129,7 +135,7 @@ func nameTicks(names []string, length vg.Length) []plot.Tick {
 // sideBySide reports whether evenly spaced labels fit along a horizontal axis.
 func sideBySide(ticks []plot.Tick, length vg.Length) bool {
 	for _, tick := range ticks {
-		if (smallText.Width(tick.Label)+6)*vg.Length(len(ticks)) > length {
+		if (smallText.Width(tick.Label)+labelGap)*vg.Length(len(ticks)) > length {
 			return false
 		}
 	}

@@ -46,15 +46,14 @@ func (b Band) Plot(c draw.Canvas, p *plot.Plot) {
 	c.FillPolygon(b.Style.Color, c.ClipPolygonXY(append(trace(c, p, b.X, b.Lower), back...)))
 }
 
-// Bars rise from zero, at the positions First, First+1...
+// Bars rise from zero, at the positions 0, 1, 2...
 type Bars struct {
-	First   int
 	Heights []float64
 	Style   Style
 }
 
 func (b Bars) extent() (x, y span) {
-	return span{float64(b.First) - 0.5, float64(b.First+len(b.Heights)) - 0.5}, spanOf(b.Heights, []float64{0})
+	return span{-0.5, float64(len(b.Heights)) - 0.5}, spanOf(b.Heights, []float64{0})
 }
 
 // Plot implements plot.Plotter.
@@ -63,7 +62,7 @@ func (b Bars) Plot(c draw.Canvas, p *plot.Plot) {
 	half := min((x(1)-x(0))*0.35, 24)
 	c.SetColor(b.Style.Color)
 	for i, height := range b.Heights {
-		middle := x(float64(b.First + i))
+		middle := x(float64(i))
 		c.Fill(vg.Rectangle{Min: vg.Point{X: middle - half, Y: y(0)}, Max: vg.Point{X: middle + half, Y: y(height)}}.Path())
 	}
 }

@@ -18,17 +18,32 @@ const (
 	Circle Shape = iota
 	Triangle
 	Square
-	Cross
-	Ring
+	Diamond
+	Wedge
 	shapes
 )
 
-var glyphs = [shapes]draw.GlyphDrawer{draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.BoxGlyph{}, draw.CrossGlyph{}, draw.RingGlyph{}}
+// glyphs draws each shape, at about the same area.
+var glyphs = [shapes]draw.GlyphDrawer{
+	Circle:   draw.CircleGlyph{},
+	Triangle: polygon{{Y: 1.35}, {X: -1.17, Y: -0.68}, {X: 1.17, Y: -0.68}},
+	Square:   draw.BoxGlyph{},
+	Diamond:  polygon{{Y: 1.25}, {X: -1.1}, {Y: -1.25}, {X: 1.1}},
+	Wedge:    polygon{{Y: -1.35}, {X: -1.17, Y: 0.68}, {X: 1.17, Y: 0.68}},
+}
+
+// polygon is a filled glyph, with its corners in units of the radius.
+type polygon []vg.Point
+
+func (p polygon) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	corners := make([]vg.Point, len(p))
+	for i, corner := range p {
+		corners[i] = at.Add(corner.Scale(style.Radius))
+	}
+	c.FillPolygon(style.Color, corners)
+}
 
 func (s Style) glyph(radius vg.Length) draw.GlyphStyle {
-	if s.Shape == Triangle {
-		radius *= 1.25 // to look as large as the others
-	}
 	return draw.GlyphStyle{Color: s.Color, Radius: radius, Shape: glyphs[s.Shape]}
 }
 
@@ -121,7 +136,7 @@ func (s Points) name(c draw.Canvas, places []vg.Point, radius vg.Length) {
 		taken = append(taken, best)
 		write(c, smallText, text.XCenter, best.Min.Add(half), label)
 		if len(s.Names) < len(places) {
-			c.DrawGlyph(Style{Color: Ink, Shape: Ring}.glyph(radius+0.6), places[name.Point])
+			c.DrawGlyph(draw.GlyphStyle{Color: Ink, Radius: radius + 1, Shape: draw.RingGlyph{}}, places[name.Point])
 		}
 	}
 }
