@@ -93,8 +93,11 @@ func TestAlignBringsMeasuresTogether(t *testing.T) {
 func TestAlignCorrectsShiftsBetweenPatients(t *testing.T) {
 	l := newLab(t, publicData(t, "itn/itn_tcells_fsc_ssc.csv", format.Options{}))
 	r, _ := l.aligned("d0", `{}`)
-	if before, after := l.totalDistance("d0"), l.totalDistance(r.DatasetID); after > 0.2*before {
-		t.Errorf("distances went from %g to %g", before, after)
+	const pairs = 15 * 14
+	before, after := l.totalDistance("d0")/pairs, l.totalDistance(r.DatasetID)/pairs
+	t.Logf("the mean distance went from %g to %g", before, after)
+	if after > 0.2*before {
+		t.Error("want it cut by 80% or more")
 	}
 }
 

@@ -74,6 +74,7 @@ func planGPCA(_ context.Context, in *input, p *GPCAParams) (work task[GPCAResult
 }
 
 func (p *GPCAParams) resolveBootstrap(data *dataset.Dataset) error {
+	const leastResampled = 4
 	switch {
 	case p.Bootstrap == 0 && p.Confidence != 0:
 		return invalid.Field("params.confidence", "applies only with bootstrap; set that, or remove it")
@@ -81,8 +82,8 @@ func (p *GPCAParams) resolveBootstrap(data *dataset.Dataset) error {
 		return nil
 	case data.Dim() > 1:
 		return invalid.Field("params.bootstrap", "is offered in 1-D only, and this data has %d dimensions; remove it", data.Dim())
-	case data.Len() < 3:
-		return invalid.Field("params.bootstrap", "needs at least 3 measures, and there are %d; remove it", data.Len())
+	case data.Len() < leastResampled:
+		return invalid.Field("params.bootstrap", "needs at least %d measures, and there are %d; remove it", leastResampled, data.Len())
 	}
 	p.Confidence = cmp.Or(p.Confidence, 0.95)
 	return nil
@@ -105,7 +106,11 @@ func (p *GPCAParams) fitMemory(n, width, modeValues int) int64 {
 	const bytesPerValue = 96 // in memory, and as JSON in a growing buffer
 	k := int64(p.Components)
 	bases := 8 * int64(width) * (k + 2) * (16 + min(int64(n)/32, 64))
-	return bases + bytesPerValue*(k+1)*(int64(n)+int64(width)+modesEach*int64(modeValues)) + 16*k*int64(p.Bootstrap)
+	resampling := int64(0)
+	if p.Bootstrap > 0 {
+		resampling = 16*k*int64(p.Bootstrap) + 8*int64(n)*(3*int64(width)+12*k)
+	}
+	return bases + bytesPerValue*(k+1)*(int64(n)+int64(width)+modesEach*int64(modeValues)) + resampling
 }
 
 func (p *GPCAParams) geodesicCost(data *dataset.Dataset, atoms int) Cost {
@@ -134,7 +139,7 @@ func (p *GPCAParams) runGeodesic(ctx context.Context, data *dataset.Dataset, pro
 	if err != nil {
 		return nil, otcore.Convergence{}, err
 	}
-	r, err := p.newResult(ctx, data, fit, e.Rows)
+	r, err := p.newResult(ctx, data, fit, e.Embedding)
 	if err != nil {
 		return nil, otcore.Convergence{}, err
 	}
@@ -163,7 +168,7 @@ func (p *GPCAParams) fit(ctx context.Context, e *tangent.Embedding, control otco
 	switch line := e.Base.Dim == 1; {
 	case p.Method == gpcaGlobal:
 		return gpca.GlobalLine(ctx, e, p.Components, control)
-	case p.Method == gpcaLog && line:
+	case p.Method == gpcaEuclidean, p.Method == gpcaLog && line:
 		return gpca.Linear(ctx, e.Rows, p.Components)
 	case p.Method == gpcaLog:
 		return gpca.LogMaps(ctx, e, p.Components, control.Progress)
@@ -174,10 +179,18 @@ func (p *GPCAParams) fit(ctx context.Context, e *tangent.Embedding, control otco
 	}
 }
 
-// newResult pads the fit of some vectors to the components asked for, and
+// projectRows places measures on directions, where that needs no transport plans.
+func (p *GPCAParams) projectRows(ctx context.Context, e *tangent.Embedding, directions tangent.Matrix) (gpca.Projection, error) {
+	if p.Method == gpcaEuclidean || p.Method == gpcaLog {
+		return gpca.ProjectLinear(ctx, e.Rows, directions)
+	}
+	return gpca.ProjectLine(ctx, e, directions)
+}
+
+// newResult pads a fit to the components asked for, and
 // returns the part of the result that is the same for every method.
-func (p *GPCAParams) newResult(ctx context.Context, data *dataset.Dataset, fit *gpca.Fit, vectors tangent.Matrix) (*GPCAResult, error) {
-	fit.Pad(min(p.Components, vectors.Width))
+func (p *GPCAParams) newResult(ctx context.Context, data *dataset.Dataset, fit *gpca.Fit, e *tangent.Embedding) (*GPCAResult, error) {
+	fit.Pad(min(p.Components, e.Rows.Width))
 	r := &GPCAResult{
 		Space: newSpace(data), Roster: newRoster(data),
 		TotalVariance: fit.MeanResidual(0), Scores: scoreRows(fit.Projection, fit.Len()), Residuals: fit.Residuals,
@@ -192,7 +205,12 @@ func (p *GPCAParams) newResult(ctx context.Context, data *dataset.Dataset, fit *
 	if p.Bootstrap == 0 {
 		return r, nil
 	}
-	added, cumulative, err := fit.Bootstrap(ctx, vectors, p.Bootstrap, p.Confidence, p.Seed)
+	added, cumulative, err := gpca.Bootstrap{
+		Replicates: p.Bootstrap, Confidence: p.Confidence, Seed: p.Seed, Project: p.projectRows,
+		Refit: func(ctx context.Context, half *tangent.Embedding) (*gpca.Fit, error) {
+			return p.fit(ctx, half, p.control(nil))
+		},
+	}.Intervals(ctx, e, fit)
 	if err != nil {
 		return nil, err
 	}

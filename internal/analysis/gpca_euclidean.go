@@ -127,7 +127,7 @@ func (p *GPCAParams) runEuclidean(ctx context.Context, data *dataset.Dataset, sp
 	if err != nil {
 		return nil, err
 	}
-	r, err := p.newResult(ctx, data, fit, vectors)
+	r, err := p.newResult(ctx, data, fit, &tangent.Embedding{Rows: vectors})
 	if err != nil {
 		return nil, err
 	}

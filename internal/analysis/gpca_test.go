@@ -68,6 +68,7 @@ func TestGPCAReachesTheReferenceResidualsOnFirstNames(t *testing.T) {
 	for method, residuals := range map[string][]float64{"log": {99.072, 34.144, 16.810}, "nested": {102.49, 40.03, 23.43}, "global": {102.49, 38.39, 19.24}} {
 		for c, want := range residuals {
 			r := run[*GPCAResult](l, gpcaJob, "d0", fmt.Sprintf(`{"method": %q, "components": %d}`, method, c+1))
+			t.Log(method, c+1, r.Components[c].Residual)
 			near(t, "total variance", r.TotalVariance, 759.483, 1e-3)
 			near(t, fmt.Sprint(method, " residual ", c+1), r.Components[c].Residual, want, 0.002*want)
 		}
@@ -168,6 +169,24 @@ func TestGPCAParamsRepeatTheJob(t *testing.T) {
 	}
 }
 
+func TestGPCAIntervalsHoldTheShares(t *testing.T) {
+	same := []float64{1, 2}
+	l := newLab(t, noisyClouds(60, 20, 1), samples(1, same, same, same, same), samples(1, same, same, same, []float64{0, 9}))
+	for _, method := range []string{"nested", "global", "log", "euclidean"} {
+		for _, id := range []string{"d0", "d1", "d2"} {
+			for _, c := range run[*GPCAResult](l, gpcaJob, id, fmt.Sprintf(`{"method": %q, "bootstrap": 200}`, method)).Components {
+				added, total := c.ExplainedInterval, c.CumulativeInterval
+				if !slices.IsSorted([]float64{added[0], c.Explained, added[1], 1}) || !slices.IsSorted([]float64{0, total[0], c.Cumulative, total[1], 1}) {
+					t.Errorf("%s on %s: %g in %v, and %g in %v", method, id, c.Explained, added, c.Cumulative, total)
+				}
+				if width := added[1] - added[0]; id == "d0" && (width == 0 || width > 0.3) {
+					t.Errorf("%s: the interval for %g is %v", method, c.Explained, added)
+				}
+			}
+		}
+	}
+}
+
 func TestGPCARefusals(t *testing.T) {
 	l := newLab(t, samples(1, []float64{0, 1}, []float64{2, 5}, []float64{1, 1}), samples(2, []float64{0, 1}, []float64{2, 5}))
 	l.refuses(gpcaJob, "d0", `{"components": 3}`, "params.components", "at most 2")
@@ -182,20 +201,29 @@ func TestGPCARefusals(t *testing.T) {
 	l.refuses(gpcaJob, "d1", `{"domain": [0, 9]}`, "params.domain", "1-D")
 }
 
-func BenchmarkGPCA(b *testing.B) {
-	for _, c := range []struct {
-		name, file, params string
-		options            format.Options
-	}{
-		{"names", "insee_names/names_1900_2013_wide.csv", `{}`, format.Options{}},
-		{"twos/log", "mnist/digit2.npy", `{"method": "log"}`, format.Options{Kind: dataset.Histograms}},
-		{"twos/nested", "mnist/digit2.npy", `{}`, format.Options{Kind: dataset.Histograms}},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			l := newLab(b, publicData(b, c.file, c.options))
-			for b.Loop() {
-				run[*GPCAResult](l, gpcaJob, "d0", c.params)
-			}
-		})
+func BenchmarkGPCANames(b *testing.B) {
+	l := newLab(b, publicData(b, "insee_names/names_1900_2013_wide.csv", format.Options{}))
+	for b.Loop() {
+		run[*GPCAResult](l, gpcaJob, "d0", `{}`)
+	}
+}
+
+// BenchmarkGPCADigits reports what holding two components to geodesics costs in residual.
+func BenchmarkGPCADigits(b *testing.B) {
+	for _, digit := range []string{"0", "1", "2", "4", "6"} {
+		for _, method := range []string{"log", "nested"} {
+			b.Run(digit+"/"+method, func(b *testing.B) {
+				l := newLab(b, publicData(b, "mnist/digit"+digit+".npy", format.Options{Kind: dataset.Histograms}))
+				var r *GPCAResult
+				for b.Loop() {
+					r = run[*GPCAResult](l, gpcaJob, "d0", fmt.Sprintf(`{"method": %q}`, method))
+				}
+				b.ReportMetric(r.TotalVariance, "variance")
+				for c, component := range r.Components {
+					b.ReportMetric(component.Residual, fmt.Sprint("residual", c+1))
+					b.ReportMetric(*component.GeodesicRatio, fmt.Sprint("ratio", c+1))
+				}
+			})
+		}
 	}
 }

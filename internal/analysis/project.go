@@ -106,10 +106,7 @@ func (r *GPCAResult) project(ctx context.Context, data *dataset.Dataset, progres
 		if err != nil {
 			return gpca.Projection{}, err
 		}
-		if p.Method == gpcaLog {
-			return gpca.ProjectLinear(ctx, e.Rows, r.model(space.Vector).Directions)
-		}
-		return gpca.ProjectLine(ctx, e, r.model(space.Vector).Directions)
+		return p.projectRows(ctx, e, r.model(space.Vector).Directions)
 	}
 	clouds, err := embeddedClouds(ctx, data, p.MaxPoints, p.Seed)
 	if err != nil {

@@ -28,8 +28,8 @@ func embedLine(ctx context.Context, funcs []quantile.Func, levels int, lo, hi fl
 
 // waves returns histograms on [0, 100] of one or two bumps, many of them against
 // an end of the domain, so that log-PCA leaves the set of measures.
-func waves(ctx context.Context, n, levels int) *tangent.Embedding {
-	rng, edges := otcore.Rand(1, 0), otcore.RegularGrid([]int{101}, []float64{0}, []float64{100}).Axes[0]
+func waves(ctx context.Context, n, levels, stream int) *tangent.Embedding {
+	rng, edges := otcore.Rand(1, stream), otcore.RegularGrid([]int{101}, []float64{0}, []float64{100}).Axes[0]
 	funcs := make([]quantile.Func, n)
 	for i := range funcs {
 		masses := make([]float64, 100)
@@ -118,7 +118,7 @@ func TestProjectorFindsTheNearestPoint(t *testing.T) {
 
 // With three levels a direction is a point on a sphere, which can be searched.
 func TestFirstComponentMatchesAnExhaustiveSearch(t *testing.T) {
-	e := waves(t.Context(), 40, 3)
+	e := waves(t.Context(), 40, 3, 0)
 	least := math.Inf(1)
 	const steps = 400
 	for a := range steps {
@@ -162,7 +162,7 @@ func clippedLoss(e *tangent.Embedding, v []float64) float64 {
 }
 
 func TestMethodsAreOrdered(t *testing.T) {
-	e := waves(t.Context(), 150, 50)
+	e := waves(t.Context(), 150, 50, 0)
 	linear, _ := Linear(t.Context(), e.Rows, 3)
 	global, _ := GlobalLine(t.Context(), e, 3, lineDefaults)
 	nested, _ := NestedLine(t.Context(), e, 3, lineDefaults)
@@ -218,7 +218,7 @@ func TestReconstructionsAreExactlyMeasures(t *testing.T) {
 }
 
 func TestLineStopsWhenCanceled(t *testing.T) {
-	e := waves(t.Context(), 100, 50)
+	e := waves(t.Context(), 100, 50, 0)
 	ctx, cancel := context.WithCancel(t.Context())
 	control := lineDefaults
 	control.Progress = func(float64) { cancel() }
@@ -228,7 +228,7 @@ func TestLineStopsWhenCanceled(t *testing.T) {
 }
 
 func BenchmarkNestedLine(b *testing.B) {
-	e := waves(b.Context(), 1060, 200)
+	e := waves(b.Context(), 1060, 200, 0)
 	for b.Loop() {
 		fit, _ := NestedLine(b.Context(), e, 2, lineDefaults)
 		b.ReportMetric(float64(fit.Iterations), "iterations")

@@ -89,7 +89,8 @@ func newMesh(grid, lattice otcore.Grid, from otcore.Cloud, places []float64) *me
 }
 
 // extent writes the sides of the box with the same variances as the
-// parallelogram that an atom's cell has become.
+// parallelogram that an atom's cell has become. No side is less than it was:
+// nothing finer is known, and a squeezed cell would show as a bright spot.
 func (m *mesh) extent(widths []float64, atom int) {
 	clear(widths)
 	cell, stride := m.cellOf[atom], 1
@@ -110,7 +111,7 @@ func (m *mesh) extent(widths []float64, atom int) {
 		stride *= n
 	}
 	for k, squared := range widths {
-		widths[k] = math.Sqrt(squared)
+		widths[k] = max(math.Sqrt(squared), m.pitch[k])
 	}
 }
 
@@ -145,7 +146,6 @@ type stroke struct {
 // cover spreads a unit of mass over a box at least one node wide. A wider box
 // gets sloping sides, which still tile the axis, so that stretched cells blend.
 func (s *stroke) cover(centre, width float64, nodes int) {
-	width = max(width, 1)
 	slope := width - 1
 	reach := (width + slope) / 2
 	node := func(x float64) int { return int(min(max(math.Round(x), 0), float64(nodes-1))) }

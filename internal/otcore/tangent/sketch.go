@@ -2,6 +2,7 @@ package tangent
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
@@ -34,39 +35,40 @@ const SketchMemory = 64 * 8 * sketchNodes * sketchHistograms
 // harmless, as Maps moves the atoms back together, while the debiased barycenter
 // takes three times the iterations and has grainy masses that show in every mode.
 func NewSketch(ctx context.Context, grid otcore.Grid, histograms [][]float64, size int, seed int64) (Sketch, error) {
-	var order []int
+	var sample [][]float64
 	occupied := 0
 	for _, i := range otcore.Rand(seed, 0).Perm(len(histograms)) {
-		if len(order) >= sketchHistograms && len(order)*min(grid.Len(), sketchNodes) >= sketchValues {
+		if len(sample) >= sketchHistograms && len(sample)*min(grid.Len(), sketchNodes) >= sketchValues {
 			break
 		}
-		order, occupied = append(order, i), occupied+Occupied(histograms[i])
+		sample, occupied = append(sample, histograms[i]), occupied+Occupied(histograms[i])
 	}
-	coarse := newBlocks(grid, leastFactor(occupied/len(order), size, grid.Dim()))
-	for coarse.lattice.Len() > sketchNodes {
-		coarse = newBlocks(grid, coarse.factor+1)
-	}
-	inputs := make([][]float64, len(order))
-	err := parallel.For(ctx, len(order), func(_, i int) error {
-		inputs[i] = coarse.pool(histograms[order[i]])
-		return nil
-	})
-	if err != nil {
-		return Sketch{}, err
-	}
-	masses, err := sketchMasses(ctx, coarse.lattice, inputs)
-	if err != nil {
-		return Sketch{}, err
-	}
-	for factor := 1; ; factor++ {
-		b := newBlocks(coarse.lattice, factor)
-		if pooled := b.pool(masses); Occupied(pooled) <= size {
-			return Sketch{Lattice: b.lattice, Atoms: b.lattice.Cloud(pooled)}, nil
+	for factor := leastFactor(occupied/len(sample), size, grid.Dim()); ; factor++ {
+		coarse := newBlocks(grid, factor)
+		if coarse.lattice.Len() > sketchNodes {
+			continue
 		}
+		masses, err := sketchMasses(ctx, coarse, sample)
+		if err != nil {
+			return Sketch{}, err
+		}
+		if Occupied(masses) <= size {
+			return Sketch{Lattice: coarse.lattice, Atoms: coarse.lattice.Cloud(masses)}, nil
+		}
+		factor = max(factor, int(float64(factor)*math.Pow(float64(Occupied(masses))/float64(size), 1/float64(grid.Dim()))))
 	}
 }
 
-func sketchMasses(ctx context.Context, lattice otcore.Grid, inputs [][]float64) ([]float64, error) {
+// sketchMasses returns the histograms' barycenter on the lattice of the blocks, less its fringe.
+func sketchMasses(ctx context.Context, coarse blocks, histograms [][]float64) ([]float64, error) {
+	lattice, inputs := coarse.lattice, make([][]float64, len(histograms))
+	err := parallel.For(ctx, len(inputs), func(_, i int) error {
+		inputs[i] = coarse.pool(histograms[i])
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	if !slices.ContainsFunc(inputs, func(other []float64) bool { return !slices.Equal(other, inputs[0]) }) {
 		return inputs[0], nil
 	}

@@ -32,6 +32,13 @@ func NewWarp(from otcore.Cloud, images []float64) *Warp {
 	w := &Warp{centre: from.Mean(), anchors: Matrix{Width: dim}, rest: Matrix{Width: dim}}
 	masses := w.merge(from, Matrix{dim, images})
 	w.fitSlope(masses)
+	// In sorted order, each anchor would often be nearer than all before it, which slows the search.
+	otcore.Rand(0, 0).Shuffle(len(masses), func(i, j int) {
+		for k := range dim {
+			w.anchors.Row(i)[k], w.anchors.Row(j)[k] = w.anchors.Row(j)[k], w.anchors.Row(i)[k]
+			w.rest.Row(i)[k], w.rest.Row(j)[k] = w.rest.Row(j)[k], w.rest.Row(i)[k]
+		}
+	})
 	w.probe = NewMatrix(dim+1, w.anchors.Len())
 	for j := range w.anchors.Len() {
 		a := w.anchors.Row(j)
