@@ -65,12 +65,10 @@ func twoGroups(x tangent.Matrix, of, counts []int) (batch int, newEvaluator func
 			if err := c.combine(ctx, orders); err != nil {
 				return err
 			}
+			transpose(columns, c.sums)
 			var groups [maxBatch][2]moments
 			for b := range orders {
 				sum := c.sums.Row(b)
-				for k, value := range sum {
-					columns[k*maxBatch+b] = value
-				}
 				for j, multiple := range multiples {
 					groups[b][j].offset = multiple * multiple * simd.Dot(sum, sum)
 				}
@@ -90,6 +88,15 @@ func twoGroups(x tangent.Matrix, of, counts []int) (batch int, newEvaluator func
 				statistics[b] = summarize(groups[b][:], counts, of, order, squares.Row(b))
 			}
 			return ctx.Err()
+		}
+	}
+}
+
+func transpose(dst []float64, m tangent.Matrix) {
+	n := m.Len()
+	for i := range n {
+		for k, value := range m.Row(i) {
+			dst[k*n+i] = value
 		}
 	}
 }

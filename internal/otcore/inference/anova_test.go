@@ -79,7 +79,7 @@ func textbook(x tangent.Matrix, of []int) anova {
 		share := count / n
 		variance, scatter := stat.PopMeanVariance(squares(members), nil)
 		for l := range j {
-			u += share * shares[l] * math.Pow(variance-variances[l], 2) / (scatter * scatters[l])
+			u += share * shares[l] * (variance - variances[l]) * (variance - variances[l]) / (scatter * scatters[l])
 		}
 		shares, variances, scatters = append(shares, share), append(variances, variance), append(scatters, scatter)
 		f, weights, scale = f-share*variance, weights+share/scatter, scale+share*share*scatter
