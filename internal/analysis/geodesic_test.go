@@ -59,15 +59,29 @@ func TestGeodesicOnAGridIsSmooth(t *testing.T) {
 	smooth := geodesicOf(t, `{"times": [0, 0.3, 0.5, 0.8, 1], "method": "sinkhorn", "debiased": true}`, data)
 	for k, step := range r.Steps {
 		want := geodesicBlob(size, 10+16*step.T, 12+12*step.T, 2+3*step.T)
-		var worst float64
+		got, worst, peaks := step.Measure.Weights, 0.0, 0
 		for node, mass := range want {
 			if mass > floats.Max(want)/10 {
-				worst = max(worst, math.Abs(step.Measure.Weights[node]/mass-1))
+				worst = max(worst, math.Abs(got[node]/mass-1))
+				if got[node] > max(got[node-1], got[node+1], got[node-size], got[node+size]) {
+					peaks++
+				}
 			}
 		}
-		near(t, fmt.Sprint("the worst bin's relative error at ", step.T), worst, 0, 0.25)
+		near(t, fmt.Sprint("the worst bin's relative error at ", step.T), worst, 0, 0.15)
+		if peaks != 1 {
+			t.Errorf("at %g there are %d peaks", step.T, peaks)
+		}
 		near(t, fmt.Sprint("the debiased path's error at ", step.T), floats.Distance(smooth.Steps[k].Measure.Weights, want, 1), 0, 0.02)
 		near(t, "the mixture", step.Mixture.Weights[500], (1-step.T)*from[500]+step.T*to[500], 1e-15)
+	}
+}
+
+func TestGeodesicKeepsATranslatedPatternSharp(t *testing.T) {
+	data := histograms(unitAxes(2, 4), []float64{1, 0, 0, 0, 0, 3, 0, 0}, []float64{0, 0, 1, 0, 0, 0, 0, 3})
+	got := geodesicOf(t, `{"times": [0.5]}`, data).Steps[0].Measure.Weights
+	if want := []float64{0, 0.25, 0, 0, 0, 0, 0.75, 0}; !floats.EqualApprox(got, want, 1e-15) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -28,14 +28,7 @@ func blockSize(candidates int) int {
 // mostNegative returns the candidate whose reduced cost is least, if that is
 // below limit and is not mere rounding.
 func mostNegative(block []candidate, price []float64, limit float64) *candidate {
-	// As unsigned integers, negative floats come after positive ones and grow with
-	// their size. With the index in the low bits, the search is a maximum, free of branches.
-	const indexMask = maxBlock - 1
-	var top uint64
-	for k := range block {
-		top = max(top, math.Float64bits(block[k].reduced(price))&^indexMask|uint64(k))
-	}
-	best := &block[top&indexMask]
+	best := &block[steepest(block, price)]
 	if best.reduced(price) >= limit {
 		return nil
 	}
@@ -50,6 +43,21 @@ func mostNegative(block []candidate, price []float64, limit float64) *candidate 
 		}
 	}
 	return best
+}
+
+// steepest returns the index of the most negative reduced cost, if any is negative.
+// As unsigned integers, negative floats come after positive ones and grow with their
+// size, so with the index in the low bits the search is a maximum, free of branches.
+// Inlined, it would get them back: the compiler avoids conditional moves that lead to an address.
+//
+//go:noinline
+func steepest(block []candidate, price []float64) uint64 {
+	const indexMask = maxBlock - 1
+	var top uint64
+	for k := range block {
+		top = max(top, math.Float64bits(block[k].reduced(price))&^indexMask|uint64(k))
+	}
+	return top & indexMask
 }
 
 // prune keeps at most so many candidates, roughly those of least reduced cost.

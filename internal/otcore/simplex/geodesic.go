@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/wasserstat/wasserstat/internal/otcore"
 )
 
@@ -32,17 +34,20 @@ func between(dst, x, y []float64, t float64) {
 // Each entry of the plan is a box that moves from a part of one bin to a part of
 // another. A bin is divided along each axis in the order of where its mass goes,
 // so boxes that start side by side stay side by side, and leave no holes.
+// The plan still rounds every move to whole bins, which would show as speckle
+// between the ends, so there it is smoothed over neighbouring bins.
 type GridPath struct {
 	grid       otcore.Grid
 	mass       []float64
 	start, end boxes
+	roughness  float64 // from 0, if all mass makes the same move, to 1
 }
 
 type boxes struct{ lo, hi otcore.Cloud }
 
 // OnGrid returns the geodesic of a plan between clouds that list all of a grid's nodes.
 func (p *Plan) OnGrid(grid otcore.Grid) GridPath {
-	return GridPath{grid, p.Mass, p.divide(grid, p.From, p.To), p.divide(grid, p.To, p.From)}
+	return GridPath{grid, p.Mass, p.divide(grid, p.From, p.To), p.divide(grid, p.To, p.From), p.roughness(grid)}
 }
 
 // At returns the masses at time t. At times 0 and 1 they are the two histograms.
@@ -54,7 +59,40 @@ func (g GridPath) At(t float64) []float64 {
 		between(hi, g.start.hi.Point(k), g.end.hi.Point(k), t)
 		canvas.Add(lo, hi, mass)
 	}
+	diffuse(canvas.Masses, g.grid, g.roughness*min(t, 1-t, maxDiffusion))
 	return canvas.Masses
+}
+
+// maxDiffusion damps a chequered pattern 25-fold, and adds a variance of 0.4 squared bins.
+const maxDiffusion = 0.2
+
+// diffuse passes a share of each bin's mass to each neighbour, one axis after another.
+func diffuse(masses []float64, grid otcore.Grid, share float64) {
+	stride := len(masses)
+	for _, n := range grid.Shape() {
+		stride /= n
+		before := slices.Clone(masses)
+		for k := range masses {
+			if k/stride%n > 0 {
+				flux := share * (before[k] - before[k-stride])
+				masses[k], masses[k-stride] = masses[k]-flux, masses[k-stride]+flux
+			}
+		}
+	}
+}
+
+// roughness returns the variance of the moves in squared bins, up to 1.
+func (p *Plan) roughness(grid otcore.Grid) float64 {
+	var variance float64
+	moves, stride := make([]float64, len(p.Mass)), grid.Len()
+	for _, n := range grid.Shape() {
+		stride /= n
+		for k := range moves {
+			moves[k] = float64(int(p.To[k])/stride%n - int(p.From[k])/stride%n)
+		}
+		variance += stat.Moment(2, moves, p.Mass)
+	}
+	return min(variance, 1)
 }
 
 // divide returns the part of its own bin that each entry takes up.
