@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 CACHE = Path(os.environ["BENCH_CACHE"])
+TIME_LIMIT = os.environ.get("BENCH_TIME_LIMIT", "2m")
 
 
 def npy(array):
@@ -55,20 +56,25 @@ class Server:
         self.process.wait()
         self.folder.cleanup()
 
-    def call(self, method, path, body=None):
-        self.connection.request(method, path, body)
+    def call(self, method, path, body=None, headers=()):
+        self.connection.request(method, path, body, dict(headers))
         reply = self.connection.getresponse()
         content = reply.read()
         if reply.status >= 400:
             raise RuntimeError(f"{method} {path}: {content.decode()}")
         return content
 
-    def upload(self, body, query=""):
-        return json.loads(self.call("POST", "/v1/datasets?" + query, body))["id"]
+    def upload(self, body, query="", labels=None):
+        headers = {}
+        if labels is not None:
+            headers["Content-Type"] = "multipart/form-data; boundary=part-boundary"
+            opening = b'--part-boundary\r\nContent-Disposition: form-data; name="%s"; filename="%s"\r\n\r\n'
+            body = opening % (b"file", b"data") + body + b"\r\n" + opening % (b"labels", b"labels.csv") + labels + b"\r\n--part-boundary--\r\n"
+        return json.loads(self.call("POST", "/v1/datasets?" + query, body, headers))["id"]
 
     def run(self, dataset, job_type, params):
         """Submit a job, wait until it has succeeded, and return its id."""
-        request = json.dumps({"type": job_type, "dataset_id": dataset, "params": params})
+        request = json.dumps({"type": job_type, "dataset_id": dataset, "params": params, "time_limit": TIME_LIMIT})
         job = json.loads(self.call("POST", "/v1/jobs?wait=30s", request))
         while job["status"] in ("queued", "running"):
             job = json.loads(self.call("GET", f"/v1/jobs/{job['id']}?wait=30s"))
