@@ -89,6 +89,7 @@ func TestEarlierDataFoldersOpen(t *testing.T) {
 		s := servertest.Start(t, "--data="+dir)
 		fill(s)
 		s.Stop()
+		check(t, os.RemoveAll(filepath.Join(dir, "reserve")))
 		var archive bytes.Buffer
 		w := zip.NewWriter(&archive)
 		check(t, w.AddFS(os.DirFS(dir)))

@@ -77,7 +77,7 @@ func (s *Store) ReadDataset(ctx context.Context, id string, read func(io.Reader)
 // DeleteDataset deletes a dataset, unless it is in use. Results made from it stay.
 func (s *Store) DeleteDataset(ctx context.Context, id string) error {
 	var key string
-	err := s.write(ctx, durable, func(t *tx) error {
+	err := s.writeEvenIfFull(ctx, func(t *tx) error {
 		if err := t.row(`DELETE FROM datasets WHERE id = $1 RETURNING content`, id).Scan(&key); err != nil {
 			return err
 		}

@@ -142,7 +142,7 @@ func (s *Store) Jobs(ctx context.Context, filter JobFilter, page Page) ([]Job, e
 
 // CancelJob ends an unfinished job. It returns ErrEnded if there is none with that id.
 func (s *Store) CancelJob(ctx context.Context, id string) error {
-	return s.write(ctx, durable, func(t *tx) error {
+	return s.writeEvenIfFull(ctx, func(t *tx) error {
 		var ticket int64
 		err := t.row(`UPDATE jobs SET status = 'canceled', finished_at = $2 WHERE id = $1 AND `+unfinished+` RETURNING ticket`,
 			id, stamp().UnixMicro()).Scan(&ticket)
@@ -160,7 +160,7 @@ func (s *Store) CancelJob(ctx context.Context, id string) error {
 // A dataset that it made stays.
 func (s *Store) DeleteJob(ctx context.Context, id string) error {
 	var result sql.NullString
-	err := s.write(ctx, durable, func(t *tx) error {
+	err := s.writeEvenIfFull(ctx, func(t *tx) error {
 		var ticket int64
 		if err := t.row(`DELETE FROM jobs WHERE id = $1 RETURNING ticket, result_blob`, id).Scan(&ticket, &result); err != nil {
 			return err

@@ -70,8 +70,10 @@ func (s *Store) remove(ctx context.Context, key string) error {
 	return s.write(ctx, lazy, func(t *tx) error { return t.exec(`DELETE FROM loose_blobs WHERE name = $1`, key) })
 }
 
-// SweepBlobs removes the blobs that interrupted writes and deletions left behind.
+// SweepBlobs removes the blobs that interrupted writes and deletions left behind,
+// and renews the reserve of disk space.
 func (s *Store) SweepBlobs(ctx context.Context) (removed int, err error) {
+	defer s.holdReserve()
 	var keys []string
 	err = s.write(ctx, durable, func(t *tx) (err error) {
 		keys, err = collect(t.ctx, t.sql, scanText,

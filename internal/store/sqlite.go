@@ -45,6 +45,7 @@ func (s *Store) connectSQLite(ctx context.Context, dir string) (err error) {
 		s.reader = s.writer
 		return err
 	}
+	s.reserve = filepath.Join(dir, "reserve")
 	source := "file:" + url.PathEscape(filepath.Join(dir, "records.db")) + "?" + sqliteOptions
 	if s.writer, err = s.sqlitePool(ctx, source+"&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)", 1); err != nil {
 		return err

@@ -31,6 +31,7 @@ type Config struct {
 type Store struct {
 	*database
 	blobs   *blob.Store
+	reserve string                 // the path of the spare file, if the database is on disk
 	tickets *river.Client[*sql.Tx] // only inserts
 	events  *events
 	closers []func() error
