@@ -23,7 +23,7 @@ var experiments = []experiment{
 		dataset: "Gaussian mixtures (demo)",
 		data:    mixtures,
 		trials: []trial{
-			sinkhornTrial("Rough", "0.02"), sinkhornTrial("Moderate", "0.3"), sinkhornTrial("Blurred", "3"),
+			sinkhornTrial("Rough", "0.01"), sinkhornTrial("Moderate", "0.3"), sinkhornTrial("Blurred", "3"),
 			sinkhornTrial("Chosen from the data", `"auto"`),
 		},
 	},

@@ -45,6 +45,17 @@ func (m fitted) deviation() float64 {
 // area returns the number of equally filled nodes that would have the measure's entropy.
 func (m fitted) area() float64 { return math.Exp(stat.Entropy(m.Weights)) }
 
+// peaks counts the local maxima of a 1-D measure that reach a tenth of the highest.
+func (m fitted) peaks() (count int) {
+	w, least := m.Weights, slices.Max(m.Weights)/10
+	for j := 1; j < len(w)-1; j++ {
+		if w[j] > max(w[j-1], w[j+1], least) {
+			count++
+		}
+	}
+	return count
+}
+
 func gaussianPath(r result) string {
 	half := r.Steps[len(r.Steps)/2]
 	return fmt.Sprintf("W2 is %.3f (in closed form, %.3f); half way, the standard deviation is %.2f, and the mixture's is %.2f",
@@ -58,7 +69,8 @@ func shapePath(r result) string {
 }
 
 func blur(r result) string {
-	return fmt.Sprintf("at epsilon %.3g the standard deviation is %.2f", r.Params.Epsilon, r.Barycenter.deviation())
+	return fmt.Sprintf("at epsilon %.3g it has %d peaks, and a standard deviation of %.2f",
+		r.Params.Epsilon, r.Barycenter.peaks(), r.Barycenter.deviation())
 }
 
 func forwardScatter(r result) string {

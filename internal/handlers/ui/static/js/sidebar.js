@@ -3,10 +3,10 @@
 import { get, library } from "./api.js";
 import { el, fill } from "./dom.js";
 import { sidebar } from "./frame.js";
-import { datasetName, datasetSize, heading, when } from "./text.js";
+import { datasetName, datasetSize, heading, jobVariant, when } from "./text.js";
 import { badge, button, empty, failure } from "./widgets.js";
 
-const pageSize = 20;
+const pageSize = 12;
 const refreshInterval = 5000;
 
 /** Keeps the sidebar up to date, and returns a function that refreshes it at once. */
@@ -62,7 +62,7 @@ function sections(datasets, jobs, showMore) {
   return [
     section(datasets, "None yet. Upload a file to begin.", (dataset) => [el("span", datasetName(dataset)), el("small", datasetSize(dataset))]),
     section(jobs, "None yet. Open a dataset to analyse it.", (job) => [
-      el("span", heading(job.type), job.status !== "succeeded" && badge(job.status)),
+      el("span", heading(job.type), job.status === "succeeded" ? el("small", ` ${jobVariant(job)}`) : badge(job.status)),
       el("small", names.get(job.dataset_id) ?? when(job.created_at)),
     ]),
   ];

@@ -29,11 +29,18 @@ export function bytes(n) {
 
 const spellings = new Map(Object.entries({
   gpca: "Geodesic PCA", w2: "W₂ distance", p_value: "p-value", r_squared: "R²", frechet_variance: "Fréchet variance",
-  id: "Id column", ids: "Measures", where: "With labels", select: "Measures and columns",
+  adjusted_r_squared: "Adjusted R²", count: "Measures", selection: "Choice of epsilon",
+  id: "Id column", ids: "Measures", select: "Measures and columns",
 }));
 
 /** Turns a name in the API, such as max_points, into a heading. */
 export const heading = (name) => spellings.get(name) ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+/** The few parameters that tell most jobs of one type apart. */
+export function jobVariant({ params }) {
+  const { method, epsilon, group_by: groups } = params ?? {};
+  return [method, epsilon && `ε ${epsilon}`, groups && `by ${groups}`].filter(Boolean).join(", ");
+}
 
 export const datasetName = (dataset) => dataset.name || `Dataset ${dataset.id.slice(-6)}`;
 

@@ -5,21 +5,23 @@ import { el, fill, uniqueID } from "../dom.js";
 import { alternatives, propertiesOf, resolve, typeOf } from "../schema.js";
 import { heading } from "../text.js";
 import { button, fold } from "../widgets.js";
-import { checkbox, chips, choice, jsonInput, parseNumber, parseNumbers, textInput } from "./inputs.js";
+import { chips, choice, jsonInput, parseNumber, parseNumbers, textInput } from "./inputs.js";
+import { rank } from "./order.js";
 
 const isNumeric = (schema) => ["number", "integer"].includes(typeOf(schema));
+const holdsObjects = (schema) => [schema, schema.items ?? {}].some((part) => typeOf(resolve(part)) === "object");
 const isRecord = (schema) => Boolean(schema.properties);
 
 /**
  * Returns the field for a property {name, schema, required}. Hints gives what
- * the schema cannot know of a name: {suggestions, options, keys, label}.
+ * the schema cannot know of a name: {suggestions, options, keys, placeholder}.
  */
-export function field(property, initial, hints) {
+function field(property, initial, hints) {
   const schema = resolve(property.schema);
   const hint = hints(property.name);
   const about = { ...property, schema, label: property.label ?? heading(property.name) };
   if (isRecord(schema)) return group(about, initial, record(propertiesOf(schema), initial, hints));
-  if (schema.additionalProperties && hint.keys) return keyed(about, initial, hint.keys);
+  if (schema.additionalProperties && hint.keys) return keyed(initial, hint.keys);
   if (typeOf(schema) === "array" && isRecord(resolve(schema.items))) return sequence(about, initial, hints);
   return labelled(about, control(about, { ...hint, initial }));
 }
@@ -27,18 +29,19 @@ export function field(property, initial, hints) {
 function control({ schema, required }, settings) {
   const options = schema.enum ?? settings.options;
   if (options) return choice({ ...settings, options, blank: !required && "Default" });
+  if (alternatives(schema)?.some(holdsObjects)) return jsonInput({ placeholder: "JSON", ...settings });
   if (alternatives(schema)) return textInput({ ...settings, parse: (text) => parseEither(text, alternatives(schema)) });
   if (isNumeric(schema)) return textInput({ ...settings, suggestions: null, parse: parseNumber });
   switch (typeOf(schema)) {
     case "string":
       return textInput(settings);
     case "boolean":
-      return checkbox(settings);
+      return choice({ ...settings, options: [{ value: true, label: "Yes" }, { value: false, label: "No" }], blank: "Default" });
     case "array":
       if (isNumeric(schema.items)) return textInput({ ...settings, placeholder: "Numbers, with commas between", parse: parseNumbers });
       if (typeOf(schema.items) === "string") return chips(settings);
   }
-  return jsonInput({ ...settings, placeholder: settings.placeholder ?? "JSON" });
+  return jsonInput({ placeholder: "JSON", ...settings });
 }
 
 function parseEither(text, forms) {
@@ -56,8 +59,7 @@ function labelled({ name, label, schema, required }, { node, input, read }) {
   Object.assign(input, { id: uniqueID(), name });
   input.setAttribute("aria-describedby", `${error.id} ${hint.id}`);
   const caption = el("label", { for: input.id }, label, required && input.type !== "select-one" && el("small", "required"));
-  const parts = input.type === "checkbox" ? el("div.check", node, caption) : [caption, node];
-  return { node: el("div.field", parts, error, hint), read, errorSlot: () => error };
+  return { node: el("div.field", caption, node, error, hint), read, errorSlot: () => error };
 }
 
 /** Folds a record away under a heading. */
@@ -71,7 +73,7 @@ function group({ label, schema, required }, initial, inner) {
 }
 
 /** An object whose keys the data gives, such as select.where. Keys maps each to its known values. */
-function keyed(about, initial, keys) {
+function keyed(initial, keys) {
   const properties = [...new Set([...keys.keys(), ...Object.keys(initial ?? {})])]
     .map((name) => ({ name, label: `With ${name}`, schema: { type: "array", items: { type: "string" }, description: "The values to keep." } }));
   const inner = record(properties, initial, (name) => ({ suggestions: keys.get(name) }));
@@ -91,7 +93,7 @@ export function record(properties, initial = {}, hints) {
   // The choice is always explicit, so that the fields on show are those that apply.
   const members = properties
     .map((property) => ({ ...property, required: property.required || property === selector, leads: property === selector }))
-    .sort((a, b) => b.leads - a.leads)
+    .sort((a, b) => b.leads - a.leads || b.required - a.required || rank(a.name) - rank(b.name))
     .map((property) => ({ ...property, ...field(property, given(property.name), hints) }));
   const applies = ({ schema }) => !selector || (schema["x-methods"]?.includes(members[0].read()) ?? true);
   const update = () => members.forEach((member) => (member.node.hidden = !applies(member)));

@@ -1,15 +1,8 @@
 // What a job's form knows beyond its schema: the dataset's ids, labels and
-// columns, sensible starting values, and which parameters most people leave alone.
+// columns, and sensible starting values.
 
 import { get } from "../api.js";
 import { datasetName, when } from "../text.js";
-
-const advanced = new Set([
-  "accept_unconverged", "against_select", "confidence", "domain", "epsilon_rule", "floor", "levels", "max_iterations",
-  "max_points", "seed", "support_size", "time_limit", "tolerance", "within_bin",
-]);
-
-export const isAdvanced = (name) => advanced.has(name);
 
 /** Returns the hints for each name, as fields.js takes them. */
 export async function jobHints(dataset, params, signal) {
@@ -25,8 +18,9 @@ export async function jobHints(dataset, params, signal) {
   const labelNames = { suggestions: labels.map(({ name }) => name) };
   const hints = new Map(Object.entries({
     ids, from: ids, to: ids, reference: ids,
-    columns, column: columns, x: columns, y: columns,
-    group_by: labelNames, weights: labelNames, predictors: labelNames, strata: labelNames,
+    columns,
+    group_by: labelNames, weights: labelNames, predictors: labelNames, categorical: labelNames, strata: labelNames,
+    vertices: { placeholder: "[[0, 0], [500, 0], [500, 300]]" },
     epsilon: { suggestions: ["auto"] },
     where: { keys: new Map([...labels, ...(dataset.point_labels ?? [])].map(({ name, values }) => [name, values])) },
     against: { options: [...names].map(([value, label]) => ({ value, label })) },
@@ -44,6 +38,8 @@ export function startingParams(type, { dimension, first_ids: ids, labels = [] })
       return { from: ids[0], to: ids[1] ?? ids[0], times: Array.from({ length: 11 }, (_, i) => i / 10) };
     case "compare":
       return { group_by: labels.toSorted((a, b) => a.distinct - b.distinct).find((label) => label.distinct > 1)?.name };
+    case "prepare":
+      return { steps: [{}] };
     default:
       return {};
   }

@@ -9,9 +9,9 @@ const decimal = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 export const parseNumber = (text) => (decimal.test(text) && Number.isFinite(+text) ? +text : text);
 
-export const parseNumbers = (text) => text.split(/[\s,;[\]]+/).filter(Boolean).map(parseNumber);
+export const parseNumbers = (text) => text.split(/[\s,;[\]]+/).filter(Boolean).map((item) => (item === "null" ? null : parseNumber(item)));
 
-export function parseJSON(text) {
+function parseJSON(text) {
   try {
     return JSON.parse(text);
   } catch {
@@ -29,7 +29,7 @@ function suggesting(input, suggestions) {
 
 export function textInput({ initial, suggestions, placeholder, parse = (text) => text }) {
   const input = el("input", { type: "text", autocomplete: "off", spellcheck: "false", placeholder });
-  input.value = [initial ?? []].flat().join(", ");
+  input.value = [initial ?? []].flat().map(String).join(", ");
   const read = () => (input.value.trim() ? parse(input.value.trim()) : undefined);
   return { node: [input, suggesting(input, suggestions)], input, read };
 }
@@ -37,11 +37,6 @@ export function textInput({ initial, suggestions, placeholder, parse = (text) =>
 export function jsonInput({ initial, placeholder }) {
   const input = el("textarea", { rows: 2, spellcheck: "false", placeholder }, JSON.stringify(initial));
   return { node: input, input, read: () => (input.value.trim() ? parseJSON(input.value) : undefined) };
-}
-
-export function checkbox({ initial }) {
-  const input = el("input", { type: "checkbox", checked: initial === true });
-  return { node: input, input, read: () => input.checked || undefined };
 }
 
 /** Options are values, or {value, label}. Blank names the choice of none, if there is one. */

@@ -32,6 +32,6 @@ async function picture({ svg, title }, signal) {
   const image = el("img", { src, alt: title });
   await image.decode();
   const node = el("button.picture", { type: "button", title: "Enlarge", onclick: enlarge }, image);
-  node.classList.toggle("wide", image.naturalWidth > 700);
+  node.classList.toggle("wide", image.naturalWidth > Math.min(700, 2 * image.naturalHeight));
   return node;
 }

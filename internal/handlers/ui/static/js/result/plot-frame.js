@@ -26,42 +26,37 @@ function ticks(range) {
 
 const linear = ([a, b], [c, d]) => (x) => c + ((x - a) / (b - a)) * (d - c);
 
-export class Frame {
-  /** The axes x and y are {label, range}. With equalScales, a unit is as long on both. */
-  constructor(canvas, { width, height, x, y, equalScales }) {
-    const box = { left: margin.left, top: margin.top, width: width - margin.left - margin.right, height: height - margin.top - margin.bottom };
-    if (equalScales) {
-      const ratio = Math.abs((x.range[1] - x.range[0]) / (y.range[1] - y.range[0]));
-      const fitted = Math.ceil(Math.min(box.width, box.height * ratio));
-      Object.assign(box, { left: box.left + Math.floor((box.width - fitted) / 2), width: fitted, height: Math.ceil(Math.min(box.height, fitted / ratio)) });
-    }
-    const across = [box.left, box.left + box.width], up = [box.top + box.height, box.top];
-    Object.assign(canvas, { width: sharpness * width, height: sharpness * height });
-    Object.assign(this, {
-      box, x, y, context: canvas.getContext("2d"),
-      toX: linear(x.range, across), toY: linear(y.range, up), fromX: linear(across, x.range), fromY: linear(up, y.range),
-    });
+/**
+ * Clears a canvas and draws the axes x and y, each {label, range}. With equalScales,
+ * a unit is as long on both. What is drawn afterwards stays in the box between them.
+ */
+export function frame(canvas, { width, height, x, y, equalScales }) {
+  const box = { left: margin.left, top: margin.top, width: width - margin.left - margin.right, height: height - margin.top - margin.bottom };
+  if (equalScales) {
+    const ratio = Math.abs((x.range[1] - x.range[0]) / (y.range[1] - y.range[0]));
+    const fitted = Math.ceil(Math.min(box.width, box.height * ratio));
+    box.left += Math.floor((box.width - fitted) / 2);
+    box.width = fitted;
+    box.height = Math.ceil(Math.min(box.height, fitted / ratio));
   }
+  const bottom = box.top + box.height;
+  const across = [box.left, box.left + box.width], up = [bottom, box.top];
+  const toX = linear(x.range, across), toY = linear(y.range, up);
 
-  /** Draws the axes afresh, then calls paint, which is confined to the box between them. */
-  draw(paint) {
-    const { context, box } = this;
-    const bottom = box.top + box.height;
-    context.reset();
-    context.scale(sharpness, sharpness);
-    Object.assign(context, { font: "12px system-ui, sans-serif", fillStyle: "#55626f", strokeStyle: "#cfd7df", textBaseline: "middle", textAlign: "right" });
-    context.strokeRect(box.left, box.top, box.width, box.height);
-    for (const value of ticks(this.y.range)) context.fillText(value, box.left - 6, this.toY(value), margin.left - 22);
-    context.textAlign = "center";
-    for (const value of ticks(this.x.range)) context.fillText(value, this.toX(value), bottom + 13);
-    context.fillText(this.x.label, box.left + box.width / 2, bottom + 32);
-    context.save();
-    context.rotate(-Math.PI / 2);
-    context.fillText(this.y.label, -(box.top + box.height / 2), box.left - margin.left + 8);
-    context.restore();
-    context.beginPath();
-    context.rect(box.left, box.top, box.width, box.height);
-    context.clip();
-    paint();
-  }
+  Object.assign(canvas, { width: sharpness * width, height: sharpness * height });
+  const context = canvas.getContext("2d");
+  context.scale(sharpness, sharpness);
+  Object.assign(context, { font: "12px sans-serif", fillStyle: "#55626f", strokeStyle: "#cfd7df", textBaseline: "middle", textAlign: "right" });
+  context.strokeRect(box.left, box.top, box.width, box.height);
+  for (const value of ticks(y.range)) context.fillText(value, box.left - 6, toY(value), margin.left - 22);
+  context.textAlign = "center";
+  for (const value of ticks(x.range)) context.fillText(value, toX(value), bottom + 13);
+  context.fillText(x.label, box.left + box.width / 2, bottom + 32);
+  context.save();
+  context.rotate(-Math.PI / 2);
+  context.fillText(y.label, -(box.top + box.height / 2), box.left - margin.left + 8);
+  context.restore();
+  context.rect(box.left, box.top, box.width, box.height);
+  context.clip();
+  return { context, box, toX, toY, fromX: linear(across, x.range), fromY: linear(up, y.range) };
 }

@@ -2,35 +2,54 @@
 // points over the first two columns.
 
 import { el } from "../dom.js";
-import { extent, Frame } from "./plot-frame.js";
+import { extent, frame } from "./plot-frame.js";
 
 const ink = "#0b5c8f";
 const maxDrawnPoints = 20_000;
 
 /**
- * Returns a canvas, and a function that draws measures[i] on it. The axes hold
- * every measure in all, so that panels side by side can be compared.
+ * Each panel is a list of measures. Returns a canvas for each, and a function
+ * that draws the measures at one index. Panels share their axes and shades.
  */
-export function plotter(measures, all, { columns, image }, panelCount) {
-  const canvas = el("canvas", { role: "img", "aria-label": `The measure at the slider's position, over ${columns.slice(0, 2).join(" and ")}` });
-  if (columns.length === 1) {
-    const x = { label: columns[0], range: extent(all.map(({ density }) => density.x)) };
-    const y = { label: "density", range: [0, 1.05 * densityCeiling(all)] };
-    const frame = new Frame(canvas, { width: panelCount > 1 ? 520 : 1040, height: 280, x, y });
-    return { canvas, draw: (i) => frame.draw(() => drawDensities(frame, measures, i)) };
-  }
-  const axis = (k) => ({ label: columns[k], range: span(all, k) });
+export function plotter(panels, { columns, image }) {
+  const label = `The measure at the slider's position, over ${columns.slice(0, 2).join(" and ")}`;
+  const canvases = panels.map(() => el("canvas", { role: "img", "aria-label": label }));
+  return { canvases, draw: (columns.length === 1 ? linePlotter : planePlotter)(canvases, panels, columns, image) };
+}
+
+function linePlotter(canvases, panels, [column]) {
+  const peak = ({ density }) => extent([density.y])[1];
+  const peaks = panels.flat().map(peak).sort((a, b) => a - b);
+  // A spike raises the axis only while it is on show, or it would flatten every other curve.
+  const usual = Math.min(peaks.at(-1), 2.5 * peaks[Math.floor(peaks.length / 2)]);
+  const x = { label: column, range: extent(panels.flat().map(({ density }) => density.x)) };
+  return (i) => {
+    const y = { label: "density", range: [0, 1.05 * Math.max(usual, ...panels.map((measures) => peak(measures[i])))] };
+    canvases.forEach((canvas, k) => drawDensities(frame(canvas, { width: 1040 / panels.length, height: 260, x, y }), panels[k], i));
+  };
+}
+
+function planePlotter(canvases, panels, columns, image) {
+  const axis = (k) => ({ label: columns[k], range: span(panels.flat(), k) });
   // A picture's first axis is its rows, top first.
   const [x, y] = image ? [axis(1), axis(0)] : [axis(0), axis(1)];
   if (image) y.range.reverse();
-  const frame = new Frame(canvas, { width: 520, height: 340, x, y, equalScales: image });
-  return { canvas, draw: (i) => frame.draw(() => (measures[i].axes ? drawHeat : drawPoints)(frame, measures[i], image)) };
+  return (i) => {
+    const shown = panels.map((measures) => (measures[i].axes ? flattened(measures[i]) : measures[i]));
+    const heaviest = extent(shown.map(({ weights }) => weights))[1];
+    shown.forEach((measure, k) => {
+      const axes = frame(canvases[k], { width: 520, height: 340, x, y, equalScales: image });
+      (measure.axes ? drawHeat : drawPoints)(axes, measure, heaviest, image);
+    });
+  };
 }
 
-/** The highest density, unless a few spikes would flatten every other curve. */
-function densityCeiling(measures) {
-  const peaks = measures.map(({ density }) => extent([density.y])[1]).sort((a, b) => a - b);
-  return Math.min(peaks.at(-1), 4 * peaks[Math.floor(peaks.length / 2)]);
+/** Sums a grid's weights over all but its first two axes. */
+function flattened({ axes, weights }) {
+  const sums = new Float64Array(axes[0].length * axes[1].length);
+  const depth = weights.length / sums.length;
+  weights.forEach((mass, j) => (sums[Math.floor(j / depth)] += mass));
+  return { axes, weights: sums };
 }
 
 /** The range of column k: out to the edges of a grid's cells, or a little beyond the points. */
@@ -59,27 +78,20 @@ function drawDensities({ context, toX, toY }, measures, i) {
   context.stroke(path);
 }
 
-function drawPoints({ context, toX, toY }, { points, weights }, image) {
+function drawPoints({ context, toX, toY }, { points, weights }, heaviest, image) {
   const stride = Math.ceil(points.length / maxDrawnPoints);
-  const heaviest = extent([weights])[1];
   const size = Math.max(2, Math.min(7, 120 / Math.sqrt(points.length)));
   const [across, up] = image ? [1, 0] : [0, 1];
   context.fillStyle = ink;
   for (let j = 0; j < points.length; j += stride) {
-    context.globalAlpha = 0.6 * (weights[j] / heaviest);
+    context.globalAlpha = 0.6 * Math.sqrt(weights[j] / heaviest);
     context.beginPath();
     context.arc(toX(points[j][across]), toY(points[j][up]), size / 2, 0, 2 * Math.PI);
     context.fill();
   }
 }
 
-function drawHeat({ context, box, fromX, fromY }, { axes, weights }, image) {
-  const [first, second] = axes;
-  const depth = weights.length / (first.length * second.length);
-  const marginal = new Float64Array(first.length * second.length);
-  weights.forEach((mass, j) => (marginal[Math.floor(j / depth)] += mass));
-  const heaviest = extent([marginal])[1];
-
+function drawHeat({ context, box, fromX, fromY }, { axes: [first, second], weights }, heaviest, image) {
   // Each pixel takes the shade of its nearest node, so the axes need not be evenly spaced.
   const offsets = (length, start, valueAt, nodes, stride) => Array.from({ length }, (_, p) => stride * nearest(nodes, valueAt(start + p + 0.5)));
   const [across, up] = image ? [[second, 1], [first, second.length]] : [[first, second.length], [second, 1]];
@@ -91,7 +103,7 @@ function drawHeat({ context, box, fromX, fromY }, { axes, weights }, image) {
     for (const column of columns) {
       pixels.data[at + 1] = 60;
       pixels.data[at + 2] = 110;
-      pixels.data[at + 3] = (255 * marginal[row + column]) / heaviest;
+      pixels.data[at + 3] = (255 * weights[row + column]) / heaviest;
       at += 4;
     }
   }

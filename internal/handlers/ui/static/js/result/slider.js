@@ -40,7 +40,7 @@ function tracksOf({ steps, components = [] }) {
 
 function player({ unit, times, panels }, space, signal) {
   const last = times.length - 1;
-  const plots = panels.map(({ title, measures }) => ({ title, ...plotter(measures, panels.flatMap((panel) => panel.measures), space, panels.length) }));
+  const plots = plotter(panels.map(({ measures }) => measures), space);
   const range = el("input", { type: "range", min: 0, max: last, value: Math.floor(last / 2), "aria-label": unit, oninput: draw });
   const reading = el("output");
   const play = button("Play", () => (timer ? stop() : start()));
@@ -50,7 +50,7 @@ function player({ unit, times, panels }, space, signal) {
     const words = `${unit} = ${number(times[range.valueAsNumber])}`;
     fill(reading, words);
     range.setAttribute("aria-valuetext", words);
-    for (const plot of plots) plot.draw(range.valueAsNumber);
+    plots.draw(range.valueAsNumber);
   }
 
   function start() {
@@ -74,7 +74,7 @@ function player({ unit, times, panels }, space, signal) {
 
   draw();
   return [
-    el("div.plots", plots.map(({ title, canvas }) => el("figure", el("figcaption", title), canvas))),
+    el("div.plots", panels.map(({ title }, k) => el("figure", el("figcaption", title), plots.canvases[k]))),
     el("div.transport", play, range, reading),
   ];
 }

@@ -1,47 +1,52 @@
-// The headline numbers of a result, explained by its schema.
+// The single numbers in a result, explained by its schema.
 
 import { el } from "../dom.js";
 import { jobTypes, resolve } from "../schema.js";
 import { count, duration, heading, number, percent } from "../text.js";
 import { facts, fold } from "../widgets.js";
 
-const isScalar = (value) => value !== null && typeof value !== "object";
-const show = (value) => (typeof value === "number" ? number(value) : String(value));
+const shares = new Set(["explained", "strata_explained", "tangent_share"]);
+const maxShownLength = 300;
+
+const schemasOf = (type) => resolve(jobTypes.get(type).result).properties;
 const tile = (label, value, title) => el("div.tile", { title }, el("dt", label), el("dd", value));
 
+/** The headline numbers, and what the reader must know before trusting them. */
 export function summary(type, result) {
-  const { params, diagnostics, image, dataset_id: made, ...found } = result;
-  const schemas = resolve(jobTypes.get(type).result).properties;
-  const entries = Object.entries(found);
-  const mean = found.barycenter?.mean;
-  const details = entries.filter(([, value]) => value?.constructor === Object).map(([name, value]) => detail(name, value, resolve(schemas[name])));
+  const { params, diagnostics, dataset_id: made, components = [], p_value: pValue, location, spread, ...rest } = result;
+  const schemas = schemasOf(type);
+  const numbers = Object.entries(rest).filter(([, value]) => typeof value === "number");
+  const mean = type === "barycenter" && result.barycenter.mean;
   return [
     !diagnostics.converged && el("p.notice.bad",
       `The solver stopped short of its tolerance, at a residual of ${number(diagnostics.residual)}. Treat these numbers as approximate.`),
     made && el("p.notice.good", "This job made a new dataset. ", el("a", { href: `#/datasets/${made}` }, "Open it")),
+    result.tangent_space && el("p.notice", "Distances, variances and means here are those of the tangent space, which approximate Wasserstein ones."),
     el("dl.tiles",
-      found.components?.slice(0, 3).map(({ explained }, k) => tile(`Component ${k + 1}`, percent(explained), "The share of the variance that it explains.")),
-      entries.filter(([, value]) => isScalar(value)).map(([name, value]) => tile(heading(name), show(value), schemas[name]?.description)),
-      type === "barycenter" && mean.length <= 2 && tile("Mean", mean.map(number).join(", ")),
-      params.epsilon && tile(found.selection ? "Epsilon, chosen" : "Epsilon", show(params.epsilon)),
-      found.ids && tile("Measures", found.ids.length),
+      components.slice(0, 3).map(({ explained }, k) => tile(`Component ${k + 1}`, percent(explained), "The share of the variance that it explains.")),
+      pValue && tile("p-value", number(pValue), schemas.p_value.description),
+      Object.entries({ location, spread }).map(([name, test]) => test && tile(`p-value, ${name}`, number(test.p_value), schemas[name].description)),
+      result.clusters && tile("Clusters", result.clusters.length),
+      numbers.map(([name, value]) => tile(heading(name), (shares.has(name) ? percent : number)(value), schemas[name].description)),
+      mean?.length <= 2 && tile("Mean", mean.map(number).join(", ")),
+      typeof params.epsilon === "number" && tile(result.selection ? "Epsilon, chosen" : "Epsilon", number(params.epsilon)),
+      result.ids && tile("Measures", result.ids.length),
       tile("Solved in", duration(diagnostics.seconds), count(diagnostics.iterations, "iteration"))),
-    details.some(Boolean) && el("div.columns", details),
   ];
 }
 
-/** The single values in one part of a result, such as a test or a bound. */
-function detail(name, part, schema) {
-  const values = Object.entries(part).filter(([, value]) => isScalar(value));
-  const explained = ([key, value]) => [heading(key), [show(value), el("span.hint", schema.properties?.[key]?.description)]];
-  return values.length > 0 && el("section.card", fold(heading(name), "p_value" in part, facts(values.map(explained))));
-}
-
-export function resolvedParams({ params, diagnostics }) {
-  const maxLength = 300;
-  const pairs = (values) => facts(Object.entries(values).map(([name, value]) => {
+/** The parts of a result that few readers need, such as bounds and resolved parameters, folded away. */
+export function particulars(type, { params, dataset: _, ...result }) {
+  const schemas = schemasOf(type);
+  const parts = Object.entries(result).filter(([, part]) => part?.constructor === Object).map(([name, part]) => {
+    const values = Object.entries(part).filter(([, value]) => typeof value !== "object");
+    const { properties } = resolve(schemas[name]);
+    return values.length > 0 && fold(heading(name), false, facts(values.map(([key, value]) =>
+      [heading(key), [typeof value === "number" ? number(value) : String(value), el("span.hint", properties?.[key]?.description)]])));
+  });
+  const resolved = Object.entries(params).map(([name, value]) => {
     const text = JSON.stringify(value);
-    return [name, el("code", text.length > maxLength ? `${text.slice(0, maxLength)}…` : text)];
-  }));
-  return el("section.card", fold("Parameters as resolved, and diagnostics", false, el("div.columns", pairs(params), pairs(diagnostics))));
+    return [name, el("code", text.length > maxShownLength ? `${text.slice(0, maxShownLength)}…` : text)];
+  });
+  return el("section.card", fold("Parameters, with defaults resolved", false, facts(resolved)), parts);
 }

@@ -5,9 +5,9 @@ import { commandBox, getCommand, jobCommand } from "../curl.js";
 import { el, fill } from "../dom.js";
 import { gallery } from "../result/figures.js";
 import { slider } from "../result/slider.js";
-import { resolvedParams, summary } from "../result/summary.js";
+import { particulars, summary } from "../result/summary.js";
 import { tables } from "../result/tables.js";
-import { bytes, datasetName, heading, when } from "../text.js";
+import { bytes, datasetName, heading, jobVariant, when } from "../text.js";
 import { action, badge, card, deleteButton, pageHeader, pending } from "../widgets.js";
 
 // Parsing more JSON than this would stall the page.
@@ -41,7 +41,7 @@ export async function jobView(signal, id) {
   const source = dataset ? el("a", { href: `#/datasets/${dataset.id}` }, datasetName(dataset)) : "a dataset that has been deleted";
   const { type, dataset_id, params, time_limit } = job;
   return [
-    pageHeader(heading(type), [status, " On ", source, ` · ${when(job.created_at)}`],
+    pageHeader(heading(type), [status, " On ", source, [jobVariant(job), when(job.created_at)].map((part) => part && ` · ${part}`)],
       downloads,
       dataset && el("a.button", { href: `#/jobs/${id}/edit` }, "Edit and rerun"),
       deleteButton("Delete this job?", "It is stopped if it is running, and its result is removed. This cannot be undone.", remove)),
@@ -79,6 +79,6 @@ function result(job, signal) {
   return [
     pending(parsed.then((found) => [summary(job.type, found), slider(found, signal)])),
     rest,
-    pending(parsed.then(resolvedParams, () => null)), // a failure is shown above
+    pending(parsed.then((found) => particulars(job.type, found), () => null)), // a failure is shown above
   ];
 }
