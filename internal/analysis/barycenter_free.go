@@ -11,6 +11,7 @@ import (
 	"github.com/wasserstat/wasserstat/internal/otcore/resample"
 )
 
+//nolint:unparam // it has the signature of every method's planner
 func planFreeBarycenter(_ context.Context, all cohort, p *BarycenterParams) (estimator, error) {
 	const defaultSupport, defaultPoints = 1000, 2000
 	largest := 0

@@ -79,7 +79,8 @@ func TestMeanBandMatchesPlainResampling(t *testing.T) {
 			for j, m := range meanCells(t, funcs, resample.New(7, n).Weights(weights, b), levels) {
 				var variance float64
 				for i, f := range funcs {
-					variance += counts[i] * math.Pow(weights[i]/total*(f.Lo[j]-m), 2) * n / (n - 1)
+					part := weights[i] / total * (f.Lo[j] - m)
+					variance += counts[i] * part * part * n / (n - 1)
 				}
 				maxima[b] = max(maxima[b], math.Abs(m-mean[j])/math.Sqrt(variance))
 			}

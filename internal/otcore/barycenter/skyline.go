@@ -94,7 +94,7 @@ func (m *skyline) solve(x []float64) {
 		first, row := m.row(i)
 		x[i] = (x[i] - simd.Dot(row[:i-first], x[first:i])) / row[i-first]
 	}
-	for i := len(x) - 1; i >= 0; i-- {
+	for i := range slices.Backward(x) {
 		first, row := m.row(i)
 		x[i] /= row[i-first]
 		simd.Axpy(-x[i], row[:i-first], x[first:i])
