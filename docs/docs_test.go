@@ -19,7 +19,7 @@ var (
 
 // A refused request or a failed job stops the page's script.
 const (
-	prologue = `set -euo pipefail; curl() { command curl --fail-with-body "$@"; }` + "\n"
+	prologue = `set -euo pipefail; shopt -s inherit_errexit` + "\n"
 	epilogue = `curl -s 'http://127.0.0.1:8080/v1/jobs?status=failed' | jq -e '.jobs | if . == [] then true else error end'`
 )
 

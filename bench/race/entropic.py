@@ -23,7 +23,8 @@ def _ott(counts, epsilon, logs, iterations):
     from ott.solvers.linear.discrete_barycenter import FixedBarycenter
 
     grid = Grid(x=[np.arange(n, dtype=float) for n in counts.shape[1:]], epsilon=epsilon)
-    masses = jax.numpy.asarray(normalized(counts))
+    # In log mode, OTT's grid diverges if a bin is exactly empty.
+    masses = jax.numpy.asarray(normalized(counts) + (1e-300 if logs else 0))
     # One block of iterations, so that it spends nothing on checking its error.
     solver = FixedBarycenter(threshold=0.0, inner_iterations=iterations, max_iterations=iterations, lse_mode=logs)
 
@@ -43,7 +44,7 @@ def iterations_needed(counts, epsilon, reference):
     step = 5
     for logs in (False, True):
         advance, potentials, needed = _ott(counts, epsilon, logs, step), np.zeros_like(normalized(counts)), None
-        for done in range(step, 50000, step):
+        for done in range(step, 6000, step):
             potentials, barycenter = advance(potentials)
             error = np.abs(barycenter - reference).sum()
             if needed is None and error <= L1_LIMIT:

@@ -62,7 +62,7 @@ LINE = (
     + [("barycenter", {"bootstrap": 1000}), ("barycenter", {"group_by": "group"}), ("gpca", {"method": "global"})]
     + COMPONENTS + INFERENCE + ONE_PAIR + [("gpca", {"method": "euclidean"}), ("align", {})]
 )
-PREPARE = [("prepare", {"steps": [{"asinh": {"cofactor": 5}}]})]
+PREPARE = [("prepare", {"steps": [{"type": "asinh", "cofactor": 5}]})]
 
 SUITES = [
     (curves(12, 30), LINE + ALL_PAIRS),

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/wasserstat/wasserstat/internal/invalid"
@@ -9,7 +8,7 @@ import (
 
 // All returns every job type.
 func All() []Definition {
-	return slices.DeleteFunc([]Definition{
+	return []Definition{
 		barycenterJob,
 		gpcaJob,
 		distancesJob,
@@ -20,7 +19,7 @@ func All() []Definition {
 		compareJob,
 		regressJob,
 		clusterJob,
-	}, func(d Definition) bool { return d == nil })
+	}
 }
 
 // Find returns the job type with the given name.

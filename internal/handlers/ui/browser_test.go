@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -124,7 +125,14 @@ func (p *tab) enter(selector, keys string) {
 	p.t.Helper()
 	p.focus(selector, "")
 	evaluate[bool](p, "document.activeElement.select?.(), true")
-	p.do(chromedp.KeyEvent(keys))
+	p.do(chromedp.KeyEvent(keys, asKeyboard))
+}
+
+// asKeyboard lets a page that handles a key's press cancel its character, as on a real keyboard.
+func asKeyboard(event *input.DispatchKeyEventParams) {
+	if event.Type == kb.KeyDown {
+		event.Type = input.DispatchKeyEventTypeRawKeyDown
+	}
 }
 
 func (p *tab) text(selector string) string {
