@@ -19,12 +19,17 @@ def race(row):
         dataset = server.upload(*row.upload)
 
         def attempt():
-            own = server.upload(*row.upload) if row.times_upload else dataset
-            return server.solve(own, row.job_type, row.params, row.result_format)
+            nonlocal dataset
+            uploading = 0
+            if row.times_upload:
+                server.call("DELETE", f"/v1/datasets/{dataset}")
+                uploading, dataset = timed(server.upload, *row.upload)
+            solving, result = timed(server.solve, dataset, row.job_type, row.params, row.result_format)
+            return uploading + solving, result
 
-        first, result = timed(attempt)
+        first, result = attempt()
         megabytes = server.peak_megabytes()
-        seconds = statistics.median([first] + [timed(attempt)[0] for _ in range(REPEATS - 1)])
+        seconds = statistics.median([first] + [attempt()[0] for _ in range(REPEATS - 1)])
     contest = row.contest()
     peer = fastest(contest.peers)
     error = contest.error(result, peer.answer)

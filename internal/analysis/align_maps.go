@@ -23,9 +23,9 @@ func (a *alignment) fitLine(ctx context.Context, r *AlignResult, _ otcore.Progre
 	}
 	r.Reference = cellsMeasure(target.Cells(defaultLevels))
 	// Each map walks the whole target, and a barycenter has the steps of all the measures.
-	const walkBudget, leastCells = 1 << 27, 4096
+	const walkBudget, leastCells = 1 << 23, 1024
 	if cells := max(leastCells, 4*int(a.data.Values())/len(funcs)); target.Len() > max(cells, walkBudget/len(funcs)) {
-		target = quantile.Func{Lo: target.Cells(cells)}.Spread()
+		target = target.Coarsen(cells)
 	}
 	amount := *a.Amount
 	return func(ctx context.Context, i int, m *dataset.Measure) (float64, float64, error) {

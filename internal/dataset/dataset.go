@@ -55,7 +55,7 @@ type Measure struct {
 	Spillover   *Spillover // from the cytometer, until the measure is compensated
 
 	sealed contents
-	sorted quantile.Func // 1-D samples are sorted once, by Seal
+	sorted func() quantile.Func // 1-D samples are sorted once
 }
 
 // Spillover says how much of each dye's light reaches each detector.
@@ -148,7 +148,7 @@ func (d *Dataset) Quantile(i int, within WithinBin) quantile.Func {
 	m := &d.Measures[i]
 	switch {
 	case d.Kind == Samples:
-		return m.sorted
+		return m.sorted()
 	case within == Center:
 		return quantile.FromAtoms(d.Grid.Axes[0], m.Weights)
 	default:

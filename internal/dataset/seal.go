@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
+	"sync"
 
 	"github.com/wasserstat/wasserstat/internal/invalid"
 	"github.com/wasserstat/wasserstat/internal/otcore"
@@ -22,13 +22,35 @@ const unitTolerance = 1e-15
 // A measure whose Total is set has been scaled already, and is left as it is.
 // Seal never writes to the slices of a measure, so datasets can share them.
 func (d *Dataset) Seal(ctx context.Context) error {
+	if err := d.SealUnsorted(ctx); err != nil {
+		return err
+	}
+	return d.Sort(ctx)
+}
+
+// Sort sorts 1-D samples on all cores. Otherwise each is sorted when it is first needed.
+func (d *Dataset) Sort(ctx context.Context) error {
+	if d.Kind != Samples || d.Dim() != 1 {
+		return nil
+	}
+	return parallel.For(ctx, d.Len(), func(_, i int) error {
+		d.Measures[i].sorted()
+		return nil
+	})
+}
+
+// SealUnsorted is Seal without Sort, which can then run while the dataset is being stored.
+func (d *Dataset) SealUnsorted(ctx context.Context) error {
 	if err := d.checkShape(); err != nil {
 		return err
 	}
 	// Every measure is tried, so that the fault reported is the first one, whichever worker finds it.
 	faults := make([]error, d.Len())
-	if err := parallel.For(ctx, d.Len(), func(_, i int) error {
-		faults[i] = d.sealMeasure(&d.Measures[i])
+	const valuesPerTask = 1 << 14
+	if err := parallel.Blocks(ctx, d.Len(), 1+int(valuesPerTask*int64(d.Len())/max(d.Values(), 1)), func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			faults[i] = d.sealMeasure(&d.Measures[i])
+		}
 		return nil
 	}); err != nil {
 		return err
@@ -75,9 +97,10 @@ func (d *Dataset) sealMeasure(m *Measure) error {
 	if err := m.scale(d.Dim()); err != nil {
 		return err
 	}
-	m.sorted = quantile.Func{}
+	m.sorted = nil
 	if d.Kind == Samples && d.Dim() == 1 {
-		m.sorted = quantile.FromSample(m.Coords, m.Weights)
+		points, weights := m.Coords, m.Weights
+		m.sorted = sync.OnceValue(func() quantile.Func { return quantile.FromSample(points, weights) })
 	}
 	m.sealed = m.contents(d.Dim())
 	return nil
@@ -102,10 +125,11 @@ func (m *Measure) scale(dim int) error {
 	case !(total <= math.MaxFloat64):
 		return fmt.Errorf("the sum of its %d weights overflows; scale them down", len(m.Weights))
 	case math.Abs(total-1) > unitTolerance:
-		m.Weights = slices.Clone(m.Weights)
-		for j := range m.Weights {
-			m.Weights[j] /= total
+		scaled := make([]float64, len(m.Weights))
+		for j, w := range m.Weights {
+			scaled[j] = w / total
 		}
+		m.Weights = scaled
 	}
 	if m.Total == 0 {
 		m.Total = total

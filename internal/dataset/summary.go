@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
+	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 )
 
 // Summary describes a dataset in a size that does not grow with its measures.
@@ -90,9 +90,7 @@ func summarizeLabel(name string, values []string) LabelSummary {
 func (d *Dataset) binRanges() []Range {
 	mean := make([]float64, d.Grid.Len())
 	for i := range d.Measures {
-		for bin, mass := range d.Measures[i].Weights {
-			mean[bin] += mass / float64(d.Len())
-		}
+		simd.Axpy(1/float64(d.Len()), d.Measures[i].Weights, mean)
 	}
 	ranges := make([]Range, d.Dim())
 	for k, axis := range d.Grid.Axes {
@@ -156,17 +154,15 @@ func (d *Dataset) pointRanges(points int) []Range {
 }
 
 func (m *Measure) addExtremes(columns []extremes) {
-	if sorted := m.sorted.Lo; len(sorted) > 0 && m.Weights == nil {
-		lo, hi := sorted[0], sorted[len(sorted)-1]
-		columns[0].add(lo, sort.Search(len(sorted), func(j int) bool { return sorted[j] > lo }))
-		if hi > lo {
-			columns[0].add(hi, len(sorted)-sort.SearchFloat64s(sorted, hi))
-		}
-		return
-	}
-	for point := range slices.Chunk(m.Coords, len(columns)) {
-		for k, x := range point {
-			columns[k].add(x, 1)
+	for block := range slices.Chunk(m.Coords, 512*len(columns)) {
+		for k := range columns {
+			lo, hi := columns[k].lo, columns[k].hi
+			for i := k; i < len(block); i += len(columns) {
+				if x := block[i]; x <= lo || x >= hi {
+					columns[k].add(x, 1)
+					lo, hi = columns[k].lo, columns[k].hi
+				}
+			}
 		}
 	}
 }

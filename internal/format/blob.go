@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/format/raw"
@@ -95,7 +94,7 @@ func WriteBlob(w io.Writer, d *dataset.Dataset) error {
 	_, _ = out.Write(encoded)
 	for _, run := range runs {
 		element := raw.Float32
-		if slices.ContainsFunc(run, func(x float64) bool { return float64(float32(x)) != x }) {
+		if !raw.FitsFloat32(run) {
 			element = raw.Float64
 		}
 		_, _ = out.Write(binary.LittleEndian.AppendUint64(append(out.AvailableBuffer(), byte(element.Size)), uint64(len(run))))

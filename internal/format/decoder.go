@@ -96,7 +96,7 @@ func (d *Decoder) Finish(ctx context.Context) (*dataset.Dataset, Reading, error)
 			return nil, Reading{}, inFile(labels.file, err)
 		}
 	}
-	if err := data.Seal(ctx); err != nil {
+	if err := data.SealUnsorted(ctx); err != nil {
 		return nil, Reading{}, err
 	}
 	d.reading.Files = len(d.parts)

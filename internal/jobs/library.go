@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/singleflight"
@@ -48,6 +49,9 @@ func newRecord(id, name string, data *dataset.Dataset, reading *format.Reading) 
 
 // AddDataset stores an upload.
 func (l *Library) AddDataset(ctx context.Context, name string, data *dataset.Dataset, reading format.Reading) (store.Dataset, error) {
+	var sorting sync.WaitGroup
+	defer sorting.Wait()
+	sorting.Go(func() { _ = data.Sort(ctx) }) // what it leaves is sorted on first use
 	record, err := newRecord(uuid.NewString(), name, data, &reading)
 	if err == nil {
 		err = l.store.AddDataset(ctx, record)

@@ -165,6 +165,18 @@ func (r *Reader) fill(t Type, block []float64) error {
 	return err
 }
 
+// FitsFloat32 reports whether every value is zero, or a normal number that Float32 holds exactly.
+func FitsFloat32(values []float64) bool {
+	const lostBits, leastExponent, exponents = 1<<29 - 1, 1023 - 126, 254
+	for _, x := range values {
+		bits := math.Float64bits(x)
+		if bits&lostBits != 0 || bits>>52&0x7ff-leastExponent >= exponents && x != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // Write writes values as Float32 or Float64.
 func Write(w io.Writer, t Type, values []float64) error {
 	if t == Float64 && littleEndianHost {
@@ -173,10 +185,12 @@ func Write(w io.Writer, t Type, values []float64) error {
 	}
 	buffer := make([]byte, min(len(values), blockValues)*t.Size)
 	for block := range slices.Chunk(values, blockValues) {
-		for i, x := range block {
-			if t == Float32 {
+		if t == Float32 {
+			for i, x := range block {
 				binary.LittleEndian.PutUint32(buffer[4*i:], math.Float32bits(float32(x)))
-			} else {
+			}
+		} else {
+			for i, x := range block {
 				binary.LittleEndian.PutUint64(buffer[8*i:], math.Float64bits(x))
 			}
 		}

@@ -48,9 +48,9 @@ func referenceIndex(funcs []quantile.Func, weights []float64) int {
 }
 
 // orderStatistics is Exact for samples of one size. It reads the data once, in
-// blocks whose working set stays in the first-level cache.
+// blocks whose working set stays in cache.
 func orderStatistics(ctx context.Context, funcs []quantile.Func, weights, reference []float64) (quantile.Func, float64, error) {
-	const block = 1024
+	const block = 4096
 	mean := make([]float64, len(reference))
 	squares := make([]float64, (len(mean)+block-1)/block)
 	err := parallel.Blocks(ctx, len(mean), block, func(_, lo, hi int) error {

@@ -12,24 +12,15 @@ import (
 // breakpoints of its inputs. The weights sum to 1.
 func Barycenter(ctx context.Context, funcs []Func, weights []float64) (Func, error) {
 	parts, err := averageAlike(ctx, funcs, weights)
-	// Merging in pairs costs N log n for N pieces in all, where one by one would cost N·n.
-	for err == nil && len(parts) > 1 {
-		merged := make([]weighted, (len(parts)+1)/2)
-		err = parallel.For(ctx, len(merged), func(_, i int) error {
-			merged[i] = parts[2*i]
-			if 2*i+1 < len(parts) {
-				other := parts[2*i+1]
-				total := merged[i].weight + other.weight
-				merged[i] = weighted{Interpolate(merged[i].Func, other.Func, other.weight/total), total}
-			}
-			return nil
-		})
-		parts = merged
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return Func{}, err
+	case len(parts) == 1:
+		return parts[0].Func, nil
+	case len(parts) == 2:
+		return Interpolate(parts[0].Func, parts[1].Func, parts[1].weight), nil
 	}
-	return parts[0].Func, nil
+	return weightedSum(ctx, parts)
 }
 
 type weighted struct {

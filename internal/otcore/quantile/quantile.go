@@ -13,6 +13,8 @@ import (
 // Func is a quantile function made of linear pieces, with jumps between them.
 // Piece j runs from Lo[j] to Hi[j] over the probabilities up to Ends[j].
 // A flat piece is an atom, and a sloping one is mass spread evenly.
+//
+// Methods that read one piece take a pointer, since a copy would cost more than they do.
 type Func struct {
 	Lo   []float64
 	Hi   []float64 // nil when every piece is an atom
@@ -61,10 +63,10 @@ func fromPieces(n int, piece func(j int) (lo, hi, mass float64)) Func {
 }
 
 // Len returns the number of pieces.
-func (f Func) Len() int { return len(f.Lo) }
+func (f *Func) Len() int { return len(f.Lo) }
 
 // End returns the probability at which piece j ends.
-func (f Func) End(j int) float64 {
+func (f *Func) End(j int) float64 {
 	if f.Ends == nil {
 		return float64(j+1) / float64(len(f.Lo))
 	}
@@ -72,7 +74,7 @@ func (f Func) End(j int) float64 {
 }
 
 // Start returns the probability at which piece j starts.
-func (f Func) Start(j int) float64 {
+func (f *Func) Start(j int) float64 {
 	if j == 0 {
 		return 0
 	}
@@ -80,7 +82,7 @@ func (f Func) Start(j int) float64 {
 }
 
 // Top returns the value at the end of piece j.
-func (f Func) Top(j int) float64 {
+func (f *Func) Top(j int) float64 {
 	if f.Hi == nil {
 		return f.Lo[j]
 	}
@@ -91,7 +93,7 @@ func (f Func) Top(j int) float64 {
 func (f Func) Range() (lo, hi float64) { return f.Lo[0], f.Top(f.Len() - 1) }
 
 // On returns the value at a probability u within piece j.
-func (f Func) On(j int, u float64) float64 {
+func (f *Func) On(j int, u float64) float64 {
 	if f.Hi == nil {
 		return f.Lo[j]
 	}
@@ -180,6 +182,22 @@ func (f Func) Masses() []float64 {
 		masses[j] = f.Ends[j] - f.Start(j)
 	}
 	return masses
+}
+
+// Coarsen joins neighbouring pieces into straight ones, each of which spans at
+// most 1/cells of the mass and of the range. Larger pieces stay as they are.
+func (f Func) Coarsen(cells int) Func {
+	lo, hi := f.Range()
+	maxMass, maxRise := 1/float64(cells), (hi-lo)/float64(cells)
+	var coarse Func
+	for first, last := 0, 0; first < f.Len(); first = last + 1 {
+		last = first
+		for last+1 < f.Len() && f.End(last+1)-f.Start(first) <= maxMass && f.Top(last+1)-f.Lo[first] <= maxRise {
+			last++
+		}
+		coarse.Lo, coarse.Hi, coarse.Ends = append(coarse.Lo, f.Lo[first]), append(coarse.Hi, f.Top(last)), append(coarse.Ends, f.End(last))
+	}
+	return coarse
 }
 
 // Spread returns a function of atoms with each atom spread halfway to its

@@ -75,6 +75,39 @@ func TestBarycenterIsTheWeightedMeanOfQuantiles(t *testing.T) {
 	})
 }
 
+// Enough pieces for many slabs, with an outlier and slivers of mass that must leave no trace on the rest.
+func TestBarycenterOfManyUnlikeMeasures(t *testing.T) {
+	rng, funcs := otcore.Rand(0, 0), make([]Func, 300)
+	for i := range funcs {
+		edges, masses := []float64{rng.NormFloat64()}, []float64{}
+		for range 200 + i {
+			edges, masses = append(edges, edges[len(edges)-1]+rng.Float64()), append(masses, math.Pow(rng.Float64(), 20))
+		}
+		masses[0] = 1e-200
+		otcore.Normalize(masses)
+		if funcs[i] = FromBins(edges, masses); i%3 == 0 {
+			funcs[i] = FromSample(append(edges, -1e12), nil)
+		}
+	}
+	center, err := Barycenter(t.Context(), funcs, otcore.Uniform(len(funcs)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	gaps := center.Cells(50)
+	for _, f := range funcs {
+		for j, x := range f.Cells(50) {
+			gaps[j] -= x / float64(len(funcs))
+		}
+	}
+	if worst := max(slices.Max(gaps[1:]), -slices.Min(gaps[1:])); worst > 1e-11 {
+		t.Errorf("off by %g", worst)
+	}
+	coarse := center.Coarsen(100)
+	if lo, hi := center.Range(); coarse.Len() > 400 || math.Sqrt(Distance2(coarse, center)) > (hi-lo)/100 {
+		t.Errorf("coarsening left %d pieces, at a squared distance of %g", coarse.Len(), Distance2(coarse, center))
+	}
+}
+
 func TestClosedForms(t *testing.T) {
 	uniform := FromBins([]float64{0, 1, 4}, []float64{0.25, 0.75})
 	for name, c := range map[string]struct{ got, want float64 }{

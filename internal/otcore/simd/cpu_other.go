@@ -17,8 +17,8 @@ var (
 	parabolaMaxAVX2                  func(tile, nodes []float64, center float64, top *Row)
 	parabolaAboveAVX2                func(tile, nodes []float64, center float64, floor *Row) (lo, hi int)
 	parabolaExpAVX2, parabolaLogAVX2 func(dst, src, nodes []float64, center float64, lanes *Row)
-	scalingStepAVX2                  func(step, x, logQ, masses []float64, sums *[3][4]float64)
-	crossDotsAVX2                    func(weights, a, b, x, y []float64, sums *[5][4]float64)
+	scalingStepAVX2                  func(step, x, logQ, masses []float64, sums *[3]Row)
+	crossDotsAVX2                    func(weights, a, b, x, y []float64, sums *[5]Row)
 	setScoresAVX2                    func(tile, points, targets, bonus []float64, index []int32, top *Row)
 	keepAVX2                         func(tile []float64, floor *Row, index []int32) int
 	expSumAVX2                       func(tile []float64, top, sums *Row)

@@ -15,7 +15,7 @@ func MatMulStrided(c, a []float64, aStride int, b []float64, bStride, m, k, n in
 		return
 	}
 	// A band of a's rows stays in cache while every strip of b passes it.
-	band := max(4, (1<<14)/k&^3)
+	band := max(8, (1<<14)/k&^7)
 	for row := 0; row < m; row += band {
 		for column := 0; column < n; column += Lanes {
 			at := min(column, n-Lanes) // the last strip overlaps the one before

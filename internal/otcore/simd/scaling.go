@@ -9,7 +9,7 @@ import "math"
 // relative error |1 − exp(−step)|, and of |x|.
 func ScalingStep(step, x, logQ, masses []float64) (linear, residual, size float64) {
 	x, logQ, masses = x[:len(step)], logQ[:len(step)], masses[:len(step)]
-	var sums [3][4]float64
+	var sums [3]Row
 	done := vectorPart(len(step))
 	if done > 0 {
 		scalingStepAVX2(step[:done], x, logQ, masses, &sums)
@@ -27,7 +27,7 @@ func ScalingStep(step, x, logQ, masses []float64) (linear, residual, size float6
 func CrossDots(weights, a, b, x, y []float64) [5]float64 {
 	n := len(weights)
 	a, b, x, y = a[:n], b[:n], x[:n], y[:n]
-	var sums [5][4]float64
+	var sums [5]Row
 	done := vectorPart(n)
 	if done > 0 {
 		crossDotsAVX2(weights[:done], a, b, x, y, &sums)
@@ -40,7 +40,7 @@ func CrossDots(weights, a, b, x, y []float64) [5]float64 {
 	return [5]float64{ax + total(sums[0]), bx + total(sums[1]), ay + total(sums[2]), by + total(sums[3]), xx + total(sums[4])}
 }
 
-func total(v [4]float64) float64 { return v[0] + v[1] + v[2] + v[3] }
+func total(v Row) float64 { return (v[0] + v[1]) + (v[2] + v[3]) + ((v[4] + v[5]) + (v[6] + v[7])) }
 
 // SetScores sets row r of the tile, in each lane, to bonus[j] less the squared
 // distance from that lane's point to target j, where j is index[r]. Points has

@@ -5,10 +5,10 @@
 package simd
 
 //go:noescape
-func scalingStepAVX2(step []float64, x []float64, logQ []float64, masses []float64, sums *[3][4]float64)
+func scalingStepAVX2(step []float64, x []float64, logQ []float64, masses []float64, sums *[3][8]float64)
 
 //go:noescape
-func crossDotsAVX2(weights []float64, a []float64, b []float64, x []float64, y []float64, sums *[5][4]float64)
+func crossDotsAVX2(weights []float64, a []float64, b []float64, x []float64, y []float64, sums *[5][8]float64)
 
 //go:noescape
 func setScoresAVX2(tile []float64, points []float64, targets []float64, bonus []float64, index []int32, top *[8]float64)

@@ -57,6 +57,9 @@ func (b Barycenter) Solve(ctx context.Context, control otcore.Control) (*Solutio
 	}
 	it := newIteration(p, p.masses, p.logMasses)
 	it.symmetric = p.offsets[len(p.members)]
+	if b.Grid.Dim() == 1 && b.Grid.Len() > 1 && !b.Debiased {
+		it.history.precondition(newLineLaplacian(p))
+	}
 	from := coldEpsilon(gridDiameter2(b.Grid))
 	if b.Start != nil {
 		from = p.resume(it.x, b.Start)

@@ -55,8 +55,8 @@ func TestDebiasedBarycenterMinimisesDivergences(t *testing.T) {
 	for seed := range 6 {
 		b := randomBarycenter(seed, 1+seed%2, 8-4*(seed%2))
 		b.Debiased, b.Epsilon = true, 1
-		got := solve(t, b, 1e-8)
-		if miss := distanceL1(got.Masses, referenceBarycenter(b, 20000)); miss > 1e-5 {
+		got := solve(t, b, 1e-10)
+		if miss := distanceL1(got.Masses, referenceBarycenter(b, 40000)); miss > 1e-5 {
 			t.Errorf("seed %d: %g from the reference", seed, miss)
 		}
 		entropic := func(a, c []float64) float64 {

@@ -10,20 +10,27 @@ import (
 )
 
 // historyLen is the moves that are remembered. More save almost no iterations.
-const historyLen = 5
+const historyLen = 4
 
 // history remembers the last moves s of the unknowns, and the fall y in
 // Sinkhorn's step over each. Inner products are weighted by the masses, in which
 // that step is the gradient. Both accelerations work on those products alone,
 // so an iteration passes over the vectors twice: to combine them and to record.
+//
+// With a preconditioner P, the pairs hold Py in place of y. Since P is symmetric,
+// every product can still be taken against the newest step and its plain fall.
 type history struct {
 	masses []float64
 	pairs  []*pair // oldest first
 	spare  []*pair
-	move   *pair // the move under way; its y holds the step that it started from
+	move   *pair // the move under way; its y holds the direction at its start
 	plain  bool  // that move is Sinkhorn's own step
 
-	stepNorm float64 // ⟨step, step⟩
+	preconditioner preconditioner // or nil
+	direction      []float64      // P·step
+	lastStep       []float64      // with a preconditioner, the step that the move started from
+
+	stepNorm float64 // ⟨step, P·step⟩
 	stride   float64 // lengthens the step where there is no curvature to go by
 	partial  [][historyLen]products
 }
@@ -50,6 +57,31 @@ func newHistory(masses []float64) *history {
 	}
 }
 
+func (h *history) precondition(p preconditioner) {
+	h.preconditioner, h.direction, h.lastStep = p, make([]float64, len(h.masses)), make([]float64, len(h.masses))
+}
+
+// restart begins anew, at a point with the given step.
+func (h *history) restart(ctx context.Context, step []float64) (err error) {
+	h.forget()
+	if h.preconditioner == nil {
+		h.direction = step
+		return nil
+	}
+	if err = h.preconditioner.fit(ctx); err == nil {
+		h.stepNorm, err = h.preconditioner.apply(ctx, h.direction, step)
+	}
+	return err
+}
+
+// startStep returns the step at the start of the move under way.
+func (h *history) startStep() []float64 {
+	if h.preconditioner == nil {
+		return h.move.y
+	}
+	return h.lastStep
+}
+
 func (h *history) forget() {
 	h.spare, h.pairs, h.stride = append(h.spare, h.pairs...), nil, 1
 }
@@ -71,7 +103,10 @@ func (h *history) quasiNewton() mixture {
 		alpha[i] = dot / h.pairs[i].sy[0]
 	}
 	newest := h.pairs[len(h.pairs)-1]
-	m := mixture{step: max(1, newest.sy[0]/newest.yy[0])}
+	m := mixture{step: newest.sy[0] / newest.yy[0]}
+	if h.preconditioner == nil {
+		m.step = max(m.step, 1) // Sinkhorn's step is never too long
+	}
 	for i := range h.pairs {
 		m.y[i] = -m.step * alpha[i]
 	}
@@ -126,7 +161,7 @@ func (h *history) begin() {
 // propose moves x by a mixture, and returns the value's slope along the move.
 func (h *history) propose(ctx context.Context, x, step []float64, m mixture) (float64, error) {
 	h.begin()
-	h.plain = m == mixture{step: 1}
+	h.plain = m == mixture{step: 1} && h.preconditioner == nil
 	slope := m.step * h.stepNorm
 	for i, p := range h.pairs {
 		slope += m.s[i]*p.sStep + m.y[i]*p.yStep
@@ -134,13 +169,16 @@ func (h *history) propose(ctx context.Context, x, step []float64, m mixture) (fl
 	return slope, parallel.Blocks(ctx, len(x), blockLen, func(_, lo, hi int) error {
 		s := h.move.s[lo:hi]
 		clear(s)
-		simd.Axpy(m.step, step[lo:hi], s)
+		simd.Axpy(m.step, h.direction[lo:hi], s)
 		for i, p := range h.pairs {
 			simd.Axpy(m.s[i], p.s[lo:hi], s)
 			simd.Axpy(m.y[i], p.y[lo:hi], s)
 		}
 		simd.Axpy(1, s, x[lo:hi])
-		copy(h.move.y[lo:hi], step[lo:hi])
+		copy(h.move.y[lo:hi], h.direction[lo:hi])
+		if h.preconditioner != nil {
+			copy(h.lastStep[lo:hi], step[lo:hi])
+		}
 		return nil
 	})
 }
@@ -165,22 +203,30 @@ func (h *history) shorten(x []float64, share float64) {
 // fallBack replaces the move under way by Sinkhorn's step, and forgets the others.
 func (h *history) fallBack(x []float64) {
 	h.shorten(x, 0)
-	copy(h.move.s, h.move.y)
+	copy(h.move.s, h.startStep())
 	simd.Axpy(1, h.move.s, x)
 	h.forget()
 	h.plain = true
 }
 
 // record ends the move under way, at a point with the given step.
-func (h *history) record(ctx context.Context, step []float64) error {
+func (h *history) record(ctx context.Context, step []float64) (err error) {
+	if h.preconditioner != nil {
+		if h.stepNorm, err = h.preconditioner.apply(ctx, h.direction, step); err != nil {
+			return err
+		}
+	}
 	if len(h.pairs) == historyLen {
 		h.spare, h.pairs = append(h.spare, h.pairs[0]), h.pairs[1:]
 	}
 	newest := h.move
 	h.pairs = append(h.pairs, newest)
-	err := parallel.Blocks(ctx, len(step), blockLen, func(_, lo, hi int) error {
-		y, masses := newest.y[lo:hi], h.masses[lo:hi]
+	err = parallel.Blocks(ctx, len(step), blockLen, func(_, lo, hi int) error {
+		y, masses := h.startStep()[lo:hi], h.masses[lo:hi]
 		simd.Sub(y, y, step[lo:hi])
+		if h.preconditioner != nil {
+			simd.Sub(newest.y[lo:hi], newest.y[lo:hi], h.direction[lo:hi])
+		}
 		for i, p := range h.pairs {
 			d := simd.CrossDots(masses, p.s[lo:hi], p.y[lo:hi], step[lo:hi], y)
 			h.partial[lo/blockLen][i] = products{d[0], d[1], d[2], d[3], d[4]}
@@ -195,7 +241,9 @@ func (h *history) record(ctx context.Context, step []float64) error {
 		age := len(h.pairs) - 1 - i
 		newest.sy[age], newest.yy[age] = p.sNewY, p.yNewY
 	}
-	h.stepNorm = newest.stepStep
+	if h.preconditioner == nil {
+		h.stepNorm = newest.stepStep
+	}
 	return err
 }
 

@@ -36,6 +36,14 @@ type dual interface {
 	evaluate(ctx context.Context, x, logKu []float64) (float64, error)
 }
 
+// preconditioner is a cheap, symmetric model of a dual's inverse curvature.
+type preconditioner interface {
+	// fit adapts it to the point that was evaluated last.
+	fit(ctx context.Context) error
+	// apply turns Sinkhorn's step into a better direction, and returns their inner product.
+	apply(ctx context.Context, direction, step []float64) (float64, error)
+}
+
 // iteration maximises a dual. Sinkhorn's step is log q − log(v·Ku); the
 // iteration lengthens and turns it by what earlier steps showed of the curvature.
 type iteration struct {
@@ -73,7 +81,7 @@ func newIteration(d dual, masses, logMasses []float64) *iteration {
 }
 
 // iterationMemory returns the bytes that an iteration on n unknowns takes.
-func iterationMemory(n int64) int64 { return 8 * n * (2*historyLen + 9) }
+func iterationMemory(n int64) int64 { return 8 * n * (2*historyLen + 13) }
 
 // shrink is the factor by which ε falls from one stage to the next.
 const shrink = 4
@@ -122,8 +130,10 @@ func (it *iteration) climb(ctx context.Context, control otcore.Control, finalTol
 	if it.iterations >= control.MaxIterations {
 		return nil
 	}
-	it.history.forget()
 	err := it.evaluate(ctx)
+	if err == nil && it.residual > control.Tolerance {
+		err = it.history.restart(ctx, it.step)
+	}
 	for start := it.iterations; err == nil && it.residual > control.Tolerance && it.iterations < control.MaxIterations; {
 		control.Progress.Toward(it.residual, finalTolerance)
 		if it.newton != nil && it.newton.wanted(it.iterations-start, it.residual) {

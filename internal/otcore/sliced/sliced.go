@@ -40,6 +40,9 @@ func frameSize(dim, projections int) int { return max(1, min(dim, projections/mi
 // cancel. The standard error is taken from the spread between frames.
 func Distances(ctx context.Context, clouds []otcore.Cloud, pairs []Pair, projections int, seed int64, progress otcore.Progress) ([]Estimate, error) {
 	dim, origin := clouds[0].Dim, clouds[0].Point(0)
+	if dim == 1 {
+		projections = 2 // a line has one direction, and the second shows that the error is zero
+	}
 	size := frameSize(dim, projections)
 	tallies := make([]tally, len(pairs))
 	pairsPerTask := max(1, 1<<14/clouds[0].Len())

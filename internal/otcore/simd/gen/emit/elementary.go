@@ -22,7 +22,10 @@ func Exp(x []reg.VecVirtual) {
 	)
 	scale := Vectors(len(x))
 	for i, r := range x {
-		k, inRange := asm.YMM(), asm.YMM()
+		k, inRange := Vector(), reg.Register(Vector())
+		if Width == 8 {
+			inRange = asm.K()
+		}
 		asm.VCMPPD(operand.U8(GreaterOrEqual), Float(-708), r, inRange)
 		asm.VMAXPD(Float(-708), r, r)
 		asm.VMOVUPD(Float(rounder), scale[i])
@@ -30,8 +33,12 @@ func Exp(x []reg.VecVirtual) {
 		asm.VSUBPD(Float(rounder), scale[i], k)
 		asm.VFNMADD231PD(Float(ln2High), k, r)
 		asm.VFNMADD231PD(Float(ln2Low), k, r)
-		asm.VPSLLQ(operand.U8(52), scale[i], scale[i])
-		asm.VANDPD(inRange, scale[i], scale[i])
+		if Width == 8 {
+			asm.VPSLLQ_Z(operand.U8(52), scale[i], inRange, scale[i])
+		} else {
+			asm.VPSLLQ(operand.U8(52), scale[i], scale[i])
+			asm.VANDPD(inRange, scale[i], scale[i])
+		}
 	}
 	coefficients := []float64{1}
 	for n := 1; n <= degree; n++ {
@@ -57,9 +64,9 @@ func Log(x []reg.VecVirtual) {
 		asm.VMAXPD(Float(0x1p-1022), s, s)
 		asm.VPADDQ(Bits(one-rootHalf), s, s)
 		asm.VPSRLQ(operand.U8(52), s, k[i])
-		asm.VPOR(Float(0x1p52), k[i], k[i])
+		asm.VORPD(Float(0x1p52), k[i], k[i])
 		asm.VSUBPD(Float(0x1p52+1023), k[i], k[i])
-		asm.VPAND(Bits(mantissa), s, s)
+		asm.VANDPD(Bits(mantissa), s, s)
 		asm.VPADDQ(Bits(rootHalf), s, s)
 		asm.VADDPD(Float(1), s, squares[i])
 		asm.VSUBPD(Float(1), s, s)
@@ -92,8 +99,9 @@ func polynomial(x []reg.VecVirtual, coefficients []float64) []reg.VecVirtual {
 		asm.VMOVUPD(Float(coefficients[last]), sum)
 	}
 	for n := last - 1; n >= 0; n-- {
+		coefficient := Float(coefficients[n])
 		for i, sum := range sums {
-			asm.VFMADD213PD(Float(coefficients[n]), x[i], sum)
+			asm.VFMADD213PD(coefficient, x[i], sum)
 		}
 	}
 	return sums

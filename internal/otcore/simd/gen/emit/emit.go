@@ -16,6 +16,38 @@ func Function(name, signature string) {
 	asm.Pragma("noescape")
 }
 
+// Width is the values in a vector of the code being written.
+var Width = 4
+
+// BothWidths writes a kernel's body for AVX-512 and for AVX2, and a choice between them.
+// The two must add in the same order, so that results do not depend on the processor.
+func BothWidths(body func()) {
+	narrow, flag := Label("narrow"), operand.Mem{Symbol: operand.Symbol{Name: "·useAVX512"}, Base: reg.StaticBase}
+	asm.CMPB(flag, operand.U8(0))
+	asm.JE(operand.LabelRef(narrow))
+	Width = 8
+	body()
+	Return()
+	asm.Label(narrow)
+	Width = 4
+	body()
+	Return()
+}
+
+// Vector returns a new register.
+func Vector() reg.VecVirtual {
+	if Width == 8 {
+		return asm.ZMM()
+	}
+	return asm.YMM()
+}
+
+// PerRow returns the vectors in eight values, which is a row of a tile.
+func PerRow() int { return 8 / Width }
+
+// At returns the address of the i-th vector from an address.
+func At(from operand.Mem, i int) operand.Mem { return from.Offset(8 * Width * i) }
+
 // Return ends a kernel.
 func Return() {
 	asm.VZEROUPPER()
@@ -60,7 +92,7 @@ func Broadcast(name string) reg.VecVirtual {
 
 // BroadcastFrom returns the float64 at an address in every lane.
 func BroadcastFrom(at operand.Mem) reg.VecVirtual {
-	v := asm.YMM()
+	v := Vector()
 	asm.VBROADCASTSD(at, v)
 	return v
 }
@@ -69,7 +101,7 @@ func BroadcastFrom(at operand.Mem) reg.VecVirtual {
 func Load(from operand.Mem, n int) []reg.VecVirtual {
 	vectors := Vectors(n)
 	for i, v := range vectors {
-		asm.VMOVUPD(from.Offset(32*i), v)
+		asm.VMOVUPD(At(from, i), v)
 	}
 	return vectors
 }
@@ -77,7 +109,7 @@ func Load(from operand.Mem, n int) []reg.VecVirtual {
 // Store writes consecutive vectors.
 func Store(vectors []reg.VecVirtual, to operand.Mem) {
 	for i, v := range vectors {
-		asm.VMOVUPD(v, to.Offset(32*i))
+		asm.VMOVUPD(v, At(to, i))
 	}
 }
 
@@ -85,7 +117,7 @@ func Store(vectors []reg.VecVirtual, to operand.Mem) {
 func Vectors(n int) []reg.VecVirtual {
 	vectors := make([]reg.VecVirtual, n)
 	for i := range vectors {
-		vectors[i] = asm.YMM()
+		vectors[i] = Vector()
 	}
 	return vectors
 }
@@ -114,6 +146,9 @@ func Label(role string) string {
 	return fmt.Sprintf("%s%d", role, labels)
 }
 
+// Steps returns the steps of a Loop over values: so many vectors at a time, then single rows.
+func Steps(vectors int) []int { return []int{vectors * Width, 8} }
+
 // Loop counts a register down to zero, running body for as many steps of each size as fit.
 func Loop(count reg.Register, steps []int, body func(step int)) {
 	for _, step := range steps {
@@ -131,16 +166,19 @@ func Loop(count reg.Register, steps []int, body func(step int)) {
 
 var constants = map[uint64]operand.Mem{}
 
-// Bits returns a vector in memory with the same bits in every lane.
-func Bits(bits uint64) operand.Mem {
+// Bits returns a vector with the same bits in every lane.
+func Bits(bits uint64) operand.Op {
 	if _, ok := constants[bits]; !ok {
 		constants[bits] = asm.GLOBL(fmt.Sprintf("x%016x", bits), asm.RODATA|asm.NOPTR)
 		for lane := range 4 {
 			asm.DATA(8*lane, operand.U64(bits))
 		}
 	}
+	if Width == 8 {
+		return BroadcastFrom(constants[bits]) // the linker would not align a wider constant
+	}
 	return constants[bits]
 }
 
-// Float returns a vector in memory with x in every lane.
-func Float(x float64) operand.Mem { return Bits(math.Float64bits(x)) }
+// Float returns a vector with x in every lane.
+func Float(x float64) operand.Op { return Bits(math.Float64bits(x)) }

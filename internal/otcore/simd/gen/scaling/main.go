@@ -22,50 +22,56 @@ func main() {
 }
 
 func scalingStep() {
-	emit.Function("scalingStepAVX2", "func(step, x, logQ, masses []float64, sums *[3][4]float64)")
-	step, x, logQ, masses := emit.Slice("step"), emit.Slice("x"), emit.Slice("logQ"), emit.Slice("masses")
-	sums, absolute := emit.Zeros(3), emit.Bits(1<<63-1)
-	emit.Loop(emit.Len("step"), []int{12, 4}, func(count int) {
-		ratios := emit.Load(logQ, count/4)
-		for i, v := range ratios {
-			asm.VSUBPD(x.Offset(32*i), v, v)
-			asm.VSUBPD(step.Offset(32*i), v, v)
-			asm.VMOVUPD(v, step.Offset(32*i))
-			asm.VXORPD(emit.Bits(1<<63), v, v)
-			asm.VMINPD(emit.Float(709), v, v)
-		}
-		emit.Exp(ratios)
-		for i, v := range ratios {
-			mass, unknown := emit.Load(masses.Offset(32*i), 1)[0], emit.Load(x.Offset(32*i), 1)[0]
-			asm.VFMADD231PD(unknown, mass, sums[0])
-			asm.VSUBPD(emit.Float(1), v, v)
-			asm.VANDPD(absolute, v, v)
-			asm.VFMADD231PD(v, mass, sums[1])
-			asm.VANDPD(absolute, unknown, unknown)
-			asm.VFMADD231PD(unknown, mass, sums[2])
-		}
-		emit.Advance(8*count, step, x, logQ, masses)
+	emit.Function("scalingStepAVX2", "func(step, x, logQ, masses []float64, sums *[3][8]float64)")
+	emit.BothWidths(func() {
+		step, x, logQ, masses := emit.Slice("step"), emit.Slice("x"), emit.Slice("logQ"), emit.Slice("masses")
+		n := emit.PerRow()
+		sums, absolute := emit.Zeros(3*n), emit.Bits(1<<63-1)
+		emit.Loop(emit.Len("step"), []int{32, 8}[n-1:], func(count int) {
+			ratios := emit.Load(logQ, count/emit.Width)
+			for i, v := range ratios {
+				asm.VSUBPD(emit.At(x, i), v, v)
+				asm.VSUBPD(emit.At(step, i), v, v)
+				asm.VMOVUPD(v, emit.At(step, i))
+				asm.VXORPD(emit.Bits(1<<63), v, v)
+				asm.VMINPD(emit.Float(709), v, v)
+			}
+			emit.Exp(ratios)
+			for i, v := range ratios {
+				mass, unknown := emit.Load(emit.At(masses, i), 1)[0], emit.Load(emit.At(x, i), 1)[0]
+				asm.VFMADD231PD(unknown, mass, sums[i%n])
+				asm.VSUBPD(emit.Float(1), v, v)
+				asm.VANDPD(absolute, v, v)
+				asm.VFMADD231PD(v, mass, sums[n+i%n])
+				asm.VANDPD(absolute, unknown, unknown)
+				asm.VFMADD231PD(unknown, mass, sums[2*n+i%n])
+			}
+			emit.Advance(8*count, step, x, logQ, masses)
+		})
+		emit.Store(sums, emit.Pointer("sums"))
 	})
-	emit.Store(sums, emit.Pointer("sums"))
-	emit.Return()
 }
 
 func crossDots() {
-	emit.Function("crossDotsAVX2", "func(weights, a, b, x, y []float64, sums *[5][4]float64)")
-	weights, a, b, x, y := emit.Slice("weights"), emit.Slice("a"), emit.Slice("b"), emit.Slice("x"), emit.Slice("y")
-	sums := emit.Zeros(5)
-	emit.Loop(emit.Len("weights"), []int{4}, func(int) {
-		load := func(from operand.Mem) reg.VecVirtual { return emit.Load(from, 1)[0] }
-		w, va, vb, vx, wx, wy := load(weights), load(a), load(b), load(x), asm.YMM(), asm.YMM()
-		asm.VMULPD(vx, w, wx)
-		asm.VMULPD(y, w, wy)
-		for i, factors := range [][2]reg.VecVirtual{{va, wx}, {vb, wx}, {va, wy}, {vb, wy}, {vx, wx}} {
-			asm.VFMADD231PD(factors[0], factors[1], sums[i])
-		}
-		emit.Advance(32, weights, a, b, x, y)
+	emit.Function("crossDotsAVX2", "func(weights, a, b, x, y []float64, sums *[5][8]float64)")
+	emit.BothWidths(func() {
+		weights, a, b, x, y := emit.Slice("weights"), emit.Slice("a"), emit.Slice("b"), emit.Slice("x"), emit.Slice("y")
+		n := emit.PerRow()
+		sums := emit.Zeros(5 * n)
+		emit.Loop(emit.Len("weights"), []int{8}, func(int) {
+			for part := range n {
+				load := func(from operand.Mem) reg.VecVirtual { return emit.Load(emit.At(from, part), 1)[0] }
+				va, vb, vx, wx, wy := load(a), load(b), load(x), emit.Vector(), load(weights)
+				asm.VMULPD(vx, wy, wx)
+				asm.VMULPD(emit.At(y, part), wy, wy)
+				for i, factors := range [][2]reg.VecVirtual{{va, wx}, {vb, wx}, {va, wy}, {vb, wy}, {vx, wx}} {
+					asm.VFMADD231PD(factors[0], factors[1], sums[n*i+part])
+				}
+			}
+			emit.Advance(rowBytes, weights, a, b, x, y)
+		})
+		emit.Store(sums, emit.Pointer("sums"))
 	})
-	emit.Store(sums, emit.Pointer("sums"))
-	emit.Return()
 }
 
 // indexAt returns the r-th of the 32-bit indices at an address.
@@ -77,41 +83,44 @@ func indexAt(index operand.Mem, r int) reg.GPVirtual {
 
 func setScores() {
 	emit.Function("setScoresAVX2", "func(tile, points, targets, bonus []float64, index []int32, top *[8]float64)")
-	tile, index, tops := emit.Slice("tile"), emit.Slice("index"), emit.Load(emit.Pointer("top"), 2)
-	dim := emit.Len("points")
-	asm.SHRQ(operand.U8(3), dim)
-	emit.Loop(emit.Len("index"), []int{4, 1}, func(rows int) {
-		var scores []reg.VecVirtual
-		bonus, targets, at := emit.Slice("bonus"), emit.Slice("targets"), make([]reg.GPVirtual, rows)
-		for r := range at {
-			at[r] = indexAt(index, r)
-			scores = append(scores, emit.BroadcastFrom(bonus.Idx(at[r], 8)), asm.YMM())
-			asm.VMOVAPD(scores[2*r], scores[2*r+1])
-			asm.IMULQ(dim, at[r])
-		}
-		points, left := emit.Slice("points"), asm.GP64()
-		asm.MOVQ(dim, left)
-		emit.Loop(left, []int{1}, func(int) {
-			x := emit.Load(points, 2)
+	emit.BothWidths(func() {
+		n := emit.PerRow()
+		tile, index, tops := emit.Slice("tile"), emit.Slice("index"), emit.Load(emit.Pointer("top"), n)
+		dim := emit.Len("points")
+		asm.SHRQ(operand.U8(3), dim)
+		emit.Loop(emit.Len("index"), []int{4, 1}, func(rows int) {
+			var scores []reg.VecVirtual
+			bonus, targets, at := emit.Slice("bonus"), emit.Slice("targets"), make([]reg.GPVirtual, rows)
 			for r := range at {
-				y, gap := emit.BroadcastFrom(targets.Idx(at[r], 8)), asm.YMM()
-				for half := range x {
-					asm.VSUBPD(y, x[half], gap)
-					asm.VFNMADD231PD(gap, gap, scores[2*r+half])
+				at[r] = indexAt(index, r)
+				for range n {
+					scores = append(scores, emit.BroadcastFrom(bonus.Idx(at[r], 8)))
 				}
+				asm.IMULQ(dim, at[r])
 			}
-			emit.Advance(rowBytes, points)
-			emit.Advance(8, targets)
+			points, left := emit.Slice("points"), asm.GP64()
+			asm.MOVQ(dim, left)
+			emit.Loop(left, []int{1}, func(int) {
+				x := emit.Load(points, n)
+				for r := range at {
+					y, gap := emit.BroadcastFrom(targets.Idx(at[r], 8)), emit.Vector()
+					for half := range x {
+						asm.VSUBPD(y, x[half], gap)
+						asm.VFNMADD231PD(gap, gap, scores[n*r+half])
+					}
+				}
+				emit.Advance(rowBytes, points)
+				emit.Advance(8, targets)
+			})
+			emit.Store(scores, tile)
+			for i, v := range scores {
+				asm.VMAXPD(v, tops[i%emit.PerRow()], tops[i%emit.PerRow()])
+			}
+			emit.Advance(rows*rowBytes, tile)
+			emit.Advance(rows*4, index)
 		})
-		emit.Store(scores, tile)
-		for i, v := range scores {
-			asm.VMAXPD(v, tops[i%2], tops[i%2])
-		}
-		emit.Advance(rows*rowBytes, tile)
-		emit.Advance(rows*4, index)
+		emit.Store(tops, emit.Pointer("top"))
 	})
-	emit.Store(tops, emit.Pointer("top"))
-	emit.Return()
 }
 
 // keep writes every row and advances only past the kept ones, so that it has no branch to mispredict.
@@ -143,21 +152,22 @@ func keep() {
 
 func expSum() {
 	emit.Function("expSumAVX2", "func(tile []float64, top, sums *[8]float64)")
-	tile, top, sums := emit.Slice("tile"), emit.Pointer("top"), emit.Zeros(2)
-	emit.Loop(emit.Len("tile"), []int{16, 8}, func(count int) {
-		rows := emit.Load(tile, count/4)
-		for i, v := range rows {
-			asm.VSUBPD(top.Offset(i%2*32), v, v)
-		}
-		emit.Exp(rows)
-		emit.Store(rows, tile)
-		for i, v := range rows {
-			asm.VADDPD(v, sums[i%2], sums[i%2])
-		}
-		emit.Advance(8*count, tile)
+	emit.BothWidths(func() {
+		tile, top, sums := emit.Slice("tile"), emit.Pointer("top"), emit.Zeros(emit.PerRow())
+		emit.Loop(emit.Len("tile"), emit.Steps(4), func(count int) {
+			rows := emit.Load(tile, count/emit.Width)
+			for i, v := range rows {
+				asm.VSUBPD(emit.At(top, i%emit.PerRow()), v, v)
+			}
+			emit.Exp(rows)
+			emit.Store(rows, tile)
+			for i, v := range rows {
+				asm.VADDPD(v, sums[i%emit.PerRow()], sums[i%emit.PerRow()])
+			}
+			emit.Advance(8*count, tile)
+		})
+		emit.Store(sums, emit.Pointer("sums"))
 	})
-	emit.Store(sums, emit.Pointer("sums"))
-	emit.Return()
 }
 
 func addAcross() {

@@ -1,4 +1,4 @@
-// Command tile generates the kernels on tiles, whose rows are two vectors wide.
+// Command tile generates the kernels on tiles, whose rows are eight values wide.
 package main
 
 import (
@@ -43,31 +43,39 @@ func clone(address operand.Mem) operand.Mem {
 
 func mulStrip() {
 	emit.Function("mulStripAVX2", "func(c []float64, cStride int, a []float64, aStride int, b []float64, bStride, m, k int)")
-	c, a := emit.Slice("c"), emit.Slice("a")
-	cStride, aStride, bStride := emit.Stride("cStride"), emit.Stride("aStride"), emit.Stride("bStride")
-	aTriple := triple(aStride)
-	emit.Loop(emit.Int("m"), []int{4, 2, 1}, func(rows int) {
-		sums, b, column := emit.Zeros(2*rows), emit.Slice("b"), clone(a)
-		aRows := fourRows(column, aStride, aTriple)
-		emit.Loop(emit.Int("k"), []int{2, 1}, func(step int) {
-			for j := range step {
-				y := emit.Load(b, 2)
-				for i := range rows {
-					x := emit.BroadcastFrom(aRows[i].Offset(8 * j))
-					asm.VFMADD231PD(x, y[0], sums[2*i])
-					asm.VFMADD231PD(x, y[1], sums[2*i+1])
-				}
-				asm.ADDQ(bStride, b.Base)
+	emit.BothWidths(func() {
+		c, a := emit.Slice("c"), emit.Slice("a")
+		cStride, aStride, bStride := emit.Stride("cStride"), emit.Stride("aStride"), emit.Stride("bStride")
+		aTriple := triple(aStride)
+		// Eight sums at a time keep both multipliers busy.
+		steps := []int{8, 4, 2, 1}[emit.PerRow()-1:]
+		emit.Loop(emit.Int("m"), steps, func(rows int) {
+			n := emit.PerRow()
+			sums, b, columns := emit.Zeros(n*rows), emit.Slice("b"), []operand.Mem{clone(a)}
+			if rows > 4 {
+				columns = append(columns, operand.Mem{Base: asm.GP64()})
+				asm.LEAQ(a.Idx(aStride, 4), columns[1].Base)
 			}
-			emit.Advance(8*step, column)
+			emit.Loop(emit.Int("k"), []int{2, 1}, func(step int) {
+				for j := range step {
+					y := emit.Load(b, n)
+					for i := range rows {
+						x := emit.BroadcastFrom(fourRows(columns[i/4], aStride, aTriple)[i%4].Offset(8 * j))
+						for part, v := range y {
+							asm.VFMADD231PD(x, v, sums[n*i+part])
+						}
+					}
+					asm.ADDQ(bStride, b.Base)
+				}
+				emit.Advance(8*step, columns...)
+			})
+			for i := range rows {
+				emit.Store(sums[n*i:n*i+n], c)
+				asm.ADDQ(cStride, c.Base)
+				asm.ADDQ(aStride, a.Base)
+			}
 		})
-		for i := range rows {
-			emit.Store(sums[2*i:2*i+2], c)
-			asm.ADDQ(cStride, c.Base)
-			asm.ADDQ(aStride, a.Base)
-		}
 	})
-	emit.Return()
 }
 
 func copyRows() {
@@ -120,26 +128,27 @@ func transpose(to, from [4]operand.Mem) {
 
 func logAdd() {
 	emit.Function("logAddAVX2", "func(dst, src []float64)")
-	dst, src := emit.Slice("dst"), emit.Slice("src")
-	emit.Loop(emit.Len("src"), []int{16, 8}, func(step int) {
-		gaps := emit.Load(src, step/4)
-		for i, gap := range gaps {
-			larger, at := asm.YMM(), dst.Offset(32*i)
-			asm.VMAXPD(at, gap, larger)
-			asm.VMINPD(at, gap, gap)
-			asm.VSUBPD(larger, gap, gap)
-			asm.VMOVUPD(larger, at)
-		}
-		emit.Exp(gaps)
-		for _, v := range gaps {
-			asm.VADDPD(emit.Float(1), v, v)
-		}
-		emit.Log(gaps)
-		for i, v := range gaps {
-			asm.VADDPD(dst.Offset(32*i), v, v)
-		}
-		emit.Store(gaps, dst)
-		emit.Advance(8*step, dst, src)
+	emit.BothWidths(func() {
+		dst, src := emit.Slice("dst"), emit.Slice("src")
+		emit.Loop(emit.Len("src"), emit.Steps(4), func(step int) {
+			gaps := emit.Load(src, step/emit.Width)
+			for i, gap := range gaps {
+				larger, at := emit.Vector(), emit.At(dst, i)
+				asm.VMAXPD(at, gap, larger)
+				asm.VMINPD(at, gap, gap)
+				asm.VSUBPD(larger, gap, gap)
+				asm.VMOVUPD(larger, at)
+			}
+			emit.Exp(gaps)
+			for _, v := range gaps {
+				asm.VADDPD(emit.Float(1), v, v)
+			}
+			emit.Log(gaps)
+			for i, v := range gaps {
+				asm.VADDPD(emit.At(dst, i), v, v)
+			}
+			emit.Store(gaps, dst)
+			emit.Advance(8*step, dst, src)
+		})
 	})
-	emit.Return()
 }

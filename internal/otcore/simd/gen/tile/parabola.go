@@ -10,11 +10,13 @@ import (
 
 // lower subtracts (node − center)² from each row, taking the nodes in turn.
 func lower(rows []reg.VecVirtual, nodes operand.Mem, center reg.VecVirtual) {
-	for j := range len(rows) / 2 {
+	n := emit.PerRow()
+	for j := range len(rows) / n {
 		offset := emit.BroadcastFrom(nodes.Offset(8 * j))
 		asm.VSUBPD(center, offset, offset)
-		asm.VFNMADD231PD(offset, offset, rows[2*j])
-		asm.VFNMADD231PD(offset, offset, rows[2*j+1])
+		for _, v := range rows[n*j : n*j+n] {
+			asm.VFNMADD231PD(offset, offset, v)
+		}
 	}
 }
 
@@ -73,7 +75,7 @@ func parabolaExp() {
 	parabolaMap("parabolaExpAVX2", func(rows []reg.VecVirtual, lanes operand.Mem, lower func()) {
 		lower()
 		for i, v := range rows {
-			asm.VSUBPD(lanes.Offset(i%2*32), v, v)
+			asm.VSUBPD(emit.At(lanes, i%emit.PerRow()), v, v)
 		}
 		emit.Exp(rows)
 	})
@@ -84,20 +86,21 @@ func parabolaLog() {
 		emit.Log(rows)
 		lower()
 		for i, v := range rows {
-			asm.VADDPD(lanes.Offset(i%2*32), v, v)
+			asm.VADDPD(emit.At(lanes, i%emit.PerRow()), v, v)
 		}
 	})
 }
 
 func parabolaMap(name string, apply func(rows []reg.VecVirtual, lanes operand.Mem, lower func())) {
 	emit.Function(name, "func(dst, src, nodes []float64, center float64, lanes *[8]float64)")
-	dst, src, nodes, lanes := emit.Slice("dst"), emit.Slice("src"), emit.Slice("nodes"), emit.Pointer("lanes")
-	emit.Loop(emit.Len("nodes"), []int{2, 1}, func(step int) {
-		rows := emit.Load(src, 2*step)
-		apply(rows, lanes, func() { lower(rows, nodes, emit.Broadcast("center")) })
-		emit.Store(rows, dst)
-		emit.Advance(step*rowBytes, dst, src)
-		emit.Advance(step*8, nodes)
+	emit.BothWidths(func() {
+		dst, src, nodes, lanes := emit.Slice("dst"), emit.Slice("src"), emit.Slice("nodes"), emit.Pointer("lanes")
+		emit.Loop(emit.Len("nodes"), []int{4 / emit.PerRow(), 1}, func(step int) {
+			rows := emit.Load(src, emit.PerRow()*step)
+			apply(rows, lanes, func() { lower(rows, nodes, emit.Broadcast("center")) })
+			emit.Store(rows, dst)
+			emit.Advance(step*rowBytes, dst, src)
+			emit.Advance(step*8, nodes)
+		})
 	})
-	emit.Return()
 }

@@ -1,4 +1,4 @@
-// Command vector generates the kernels on plain slices, whose lengths are multiples of 4.
+// Command vector generates the kernels on plain slices, whose lengths are multiples of 8.
 package main
 
 import (
@@ -45,7 +45,7 @@ func reduction(name string, start float64, join func(...operand.Op), add func(x 
 	for _, sum := range sums {
 		asm.VMOVUPD(emit.Float(start), sum)
 	}
-	emit.Loop(emit.Len("x"), []int{16, 4}, func(step int) {
+	emit.Loop(emit.Len("x"), emit.Steps(4), func(step int) {
 		for i, v := range emit.Load(x, step/4) {
 			add(v, y.Offset(32*i), sums[i])
 		}
@@ -66,42 +66,45 @@ func reduction(name string, start float64, join func(...operand.Op), add func(x 
 
 func axpy() {
 	emit.Function("axpyAVX2", "func(a float64, x, y []float64)")
-	a, x, y := emit.Broadcast("a"), emit.Slice("x"), emit.Slice("y")
-	emit.Loop(emit.Len("x"), []int{16, 4}, func(step int) {
-		sums := emit.Load(y, step/4)
-		for i, sum := range sums {
-			asm.VFMADD231PD(x.Offset(32*i), a, sum)
-		}
-		emit.Store(sums, y)
-		emit.Advance(8*step, x, y)
+	emit.BothWidths(func() {
+		a, x, y := emit.Broadcast("a"), emit.Slice("x"), emit.Slice("y")
+		emit.Loop(emit.Len("x"), emit.Steps(4), func(step int) {
+			sums := emit.Load(y, step/emit.Width)
+			for i, sum := range sums {
+				asm.VFMADD231PD(emit.At(x, i), a, sum)
+			}
+			emit.Store(sums, y)
+			emit.Advance(8*step, x, y)
+		})
 	})
-	emit.Return()
 }
 
 func binary(name string, instruction func(...operand.Op)) {
 	emit.Function(name, "func(dst, x, y []float64)")
-	dst, x, y := emit.Slice("dst"), emit.Slice("x"), emit.Slice("y")
-	emit.Loop(emit.Len("x"), []int{16, 4}, func(step int) {
-		values := emit.Load(x, step/4)
-		for i, v := range values {
-			instruction(y.Offset(32*i), v, v)
-		}
-		emit.Store(values, dst)
-		emit.Advance(8*step, dst, x, y)
+	emit.BothWidths(func() {
+		dst, x, y := emit.Slice("dst"), emit.Slice("x"), emit.Slice("y")
+		emit.Loop(emit.Len("x"), emit.Steps(4), func(step int) {
+			values := emit.Load(x, step/emit.Width)
+			for i, v := range values {
+				instruction(emit.At(y, i), v, v)
+			}
+			emit.Store(values, dst)
+			emit.Advance(8*step, dst, x, y)
+		})
 	})
-	emit.Return()
 }
 
 func unary(name string, apply func([]reg.VecVirtual)) {
 	emit.Function(name, "func(dst, src []float64, shift float64)")
-	dst, src := emit.Slice("dst"), emit.Slice("src")
-	emit.Loop(emit.Len("src"), []int{16, 4}, func(step int) {
-		values := emit.Load(src, step/4)
-		apply(values)
-		emit.Store(values, dst)
-		emit.Advance(8*step, dst, src)
+	emit.BothWidths(func() {
+		dst, src := emit.Slice("dst"), emit.Slice("src")
+		emit.Loop(emit.Len("src"), emit.Steps(4), func(step int) {
+			values := emit.Load(src, step/emit.Width)
+			apply(values)
+			emit.Store(values, dst)
+			emit.Advance(8*step, dst, src)
+		})
 	})
-	emit.Return()
 }
 
 func shift(x []reg.VecVirtual) {
