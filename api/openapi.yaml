@@ -1,5 +1,119 @@
 components:
   schemas:
+    AlignParams:
+      additionalProperties: false
+      properties:
+        accept_unconverged:
+          description: Return the result of a solver that missed its tolerance, instead of failing.
+          type: boolean
+        amount:
+          description: "How much of the way to move. Default: 1."
+          format: double
+          maximum: 1
+          minimum: 0
+          type: number
+        max_iterations:
+          description: The iterations after which a solver gives up.
+          format: int64
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        max_points:
+          description: "Above 1-D, the most points of a measure that its map is fitted on; the map then moves every point. Default: 2048."
+          format: int64
+          maximum: 100000
+          minimum: 1
+          type: integer
+        reference:
+          description: "The id of the measure to move the others onto; it need not be selected. Default: the barycenter."
+          type: string
+        seed:
+          description: "Seeds every random choice. Default: 0."
+          format: int64
+          type: integer
+        select:
+          $ref: "#/components/schemas/Selection"
+          description: "The measures and columns to analyse. Default: all."
+        tolerance:
+          description: The residual at which an iterative solver stops. The default depends on the method.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+          format: double
+          type: number
+      type: object
+    AlignRequest:
+      additionalProperties: false
+      description: A new dataset in which each measure has moved onto the barycenter, or a reference, along its optimal map.
+      properties:
+        dataset_id:
+          type: string
+        params:
+          $ref: "#/components/schemas/AlignParams"
+        time_limit:
+          description: Fail the job if it runs for longer than this, such as 90s or 2h.
+          type: string
+        type:
+          enum:
+            - align
+          type: string
+      required:
+        - type
+        - dataset_id
+      type: object
+      x-result: "#/components/schemas/AlignResult"
+    AlignResult:
+      additionalProperties: false
+      properties:
+        columns:
+          description: The names of the dimensions.
+          items:
+            type: string
+          type: array
+        dataset_id:
+          description: The new dataset.
+          type: string
+        diagnostics:
+          $ref: "#/components/schemas/Diagnostics"
+        distances:
+          description: Each measure's W2 distance from the reference before it moved; above 1-D, as fitted on max_points.
+          items:
+            format: double
+            type: number
+          type: array
+        ids:
+          items:
+            type: string
+          type: array
+        image:
+          description: The first axis is the rows of a picture, top first.
+          type: boolean
+        labels:
+          description: The measures' labels, in the order of ids.
+          items:
+            $ref: "#/components/schemas/RosterLabel"
+          type: array
+        moved:
+          description: The root mean square distance that each measure's mass moved.
+          items:
+            format: double
+            type: number
+          type: array
+        params:
+          $ref: "#/components/schemas/AlignParams"
+          description: The parameters with all defaults resolved; submitting them repeats the job.
+        reference:
+          $ref: "#/components/schemas/Measure"
+          description: What the measures were moved toward.
+      required:
+        - dataset_id
+        - reference
+        - distances
+        - moved
+        - params
+        - diagnostics
+        - columns
+        - ids
+      type: object
     ArrayEntry:
       additionalProperties: false
       properties:
@@ -399,6 +513,614 @@ components:
         - points
         - ids
       type: object
+    ClusterCandidate:
+      additionalProperties: false
+      properties:
+        clusters:
+          format: int64
+          type: integer
+        explained:
+          format: double
+          type: number
+        silhouette:
+          format: double
+          type: number
+      required:
+        - clusters
+        - explained
+        - silhouette
+      type: object
+    ClusterParams:
+      additionalProperties: false
+      properties:
+        accept_unconverged:
+          description: Return the result of a solver that missed its tolerance, instead of failing.
+          type: boolean
+        clusters:
+          description: "The number of clusters. Default: that from 2 to 8 with the best mean silhouette."
+          format: int64
+          maximum: 1000
+          minimum: 1
+          type: integer
+        domain:
+          description: "In 1-D, the interval that every fitted measure must lie in. Default: a histogram's outer edges, or the range of the samples."
+          items:
+            format: double
+            type: number
+          maxItems: 2
+          minItems: 2
+          type: array
+        levels:
+          description: "In 1-D, the number of equal probability cells. Default: 200."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        max_iterations:
+          description: The iterations after which a solver gives up.
+          format: int64
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        max_points:
+          description: "Above 1-D, a measure with more points, or more occupied bins, is first reduced to this many. Default: 4096."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        restarts:
+          description: "The number of seeded starts, of which the best is kept. Default: 10."
+          format: int64
+          maximum: 1000
+          minimum: 1
+          type: integer
+        seed:
+          description: "Seeds every random choice. Default: 0."
+          format: int64
+          type: integer
+        select:
+          $ref: "#/components/schemas/Selection"
+          description: "The measures and columns to analyse. Default: all."
+        support_size:
+          description: "Above 1-D, the most atoms that the barycenter may have. Default: 1024."
+          format: int64
+          maximum: 100000
+          minimum: 1
+          type: integer
+        tolerance:
+          description: The residual at which an iterative solver stops. The default depends on the method.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+          format: double
+          type: number
+        within_bin:
+          description: "For 1-D histograms under exact methods: mass is spread over each bin (uniform, the default) or lies at its centre."
+          enum:
+            - uniform
+            - center
+          type: string
+      type: object
+    ClusterRequest:
+      additionalProperties: false
+      description: Groups of similar measures, by Wasserstein k-means.
+      properties:
+        dataset_id:
+          type: string
+        params:
+          $ref: "#/components/schemas/ClusterParams"
+        time_limit:
+          description: Fail the job if it runs for longer than this, such as 90s or 2h.
+          type: string
+        type:
+          enum:
+            - cluster
+          type: string
+      required:
+        - type
+        - dataset_id
+      type: object
+      x-result: "#/components/schemas/ClusterResult"
+    ClusterResult:
+      additionalProperties: false
+      properties:
+        agreeing_restarts:
+          description: How many restarts reached this objective. If only one did, more may find a better one.
+          format: int64
+          type: integer
+        assignments:
+          description: Each measure's place in centers and clusters, from 0.
+          items:
+            format: int64
+            type: integer
+          type: array
+        centers:
+          description: Each cluster's barycenter, from the largest cluster down.
+          items:
+            $ref: "#/components/schemas/Measure"
+          type: array
+        clusters:
+          items:
+            $ref: "#/components/schemas/ClusterSummary"
+          type: array
+        columns:
+          description: The names of the dimensions.
+          items:
+            type: string
+          type: array
+        diagnostics:
+          $ref: "#/components/schemas/Diagnostics"
+        distances:
+          description: Each measure's distance (not squared) from its centre.
+          items:
+            format: double
+            type: number
+          type: array
+        explained:
+          description: The share of total_variance that lies between the clusters.
+          format: double
+          type: number
+        ids:
+          items:
+            type: string
+          type: array
+        image:
+          description: The first axis is the rows of a picture, top first.
+          type: boolean
+        labels:
+          description: The measures' labels, in the order of ids.
+          items:
+            $ref: "#/components/schemas/RosterLabel"
+          type: array
+        objective:
+          description: The mean of their squares, which k-means minimises.
+          format: double
+          type: number
+        params:
+          $ref: "#/components/schemas/ClusterParams"
+          description: The parameters with all defaults resolved; submitting them repeats the job.
+        reduced:
+          description: How many measures were reduced to max_points.
+          format: int64
+          type: integer
+        scores:
+          description: Each measure's place on the two leading principal axes of that space, to plot.
+          items:
+            items:
+              format: double
+              type: number
+            type: array
+          type: array
+        selection:
+          description: If clusters was not given, the numbers that were tried.
+          items:
+            $ref: "#/components/schemas/ClusterCandidate"
+          type: array
+        silhouette:
+          description: Their mean.
+          format: double
+          type: number
+        silhouette_sample:
+          description: If set, silhouettes were measured against a seeded sample of this many members of each larger cluster.
+          format: int64
+          type: integer
+        silhouettes:
+          description: "For each measure, from −1 to 1: how much nearer it is to its own cluster than to the next."
+          items:
+            format: double
+            type: number
+          type: array
+        tangent_share:
+          description: Above 1-D, the share of the mean squared Wasserstein distance from the barycenter that the tangent space holds.
+          format: double
+          type: number
+        tangent_space:
+          description: True above 1-D, where distances, variances and means are those of the tangent space at the barycenter, which approximate Wasserstein ones.
+          type: boolean
+        total_variance:
+          description: The mean squared distance of the measures from their barycenter.
+          format: double
+          type: number
+      required:
+        - assignments
+        - centers
+        - clusters
+        - distances
+        - objective
+        - explained
+        - silhouettes
+        - silhouette
+        - agreeing_restarts
+        - params
+        - diagnostics
+        - columns
+        - ids
+        - tangent_space
+        - total_variance
+        - scores
+      type: object
+    ClusterSummary:
+      additionalProperties: false
+      properties:
+        count:
+          format: int64
+          type: integer
+        frechet_variance:
+          description: The mean squared distance of its measures from its centre.
+          format: double
+          type: number
+        nearest:
+          description: The id of its measure that is nearest to its centre.
+          type: string
+        silhouette:
+          description: The mean over its measures.
+          format: double
+          type: number
+      required:
+        - count
+        - frechet_variance
+        - silhouette
+        - nearest
+      type: object
+    Coefficient:
+      additionalProperties: false
+      properties:
+        direction:
+          anyOf:
+            - items:
+                type: number
+              type: array
+            - items:
+                items:
+                  type: number
+                type: array
+              type: array
+          description: "What a unit score adds to the barycenter: a number for each quantile (in 1-D) or weight (for euclidean), else a vector for each point."
+        level:
+          type: string
+        predictor:
+          type: string
+        size:
+          description: The distance that it moves the barycenter.
+          format: double
+          type: number
+      required:
+        - predictor
+        - size
+        - direction
+      type: object
+    CompareParams:
+      additionalProperties: false
+      properties:
+        accept_unconverged:
+          description: Return the result of a solver that missed its tolerance, instead of failing.
+          type: boolean
+        domain:
+          description: "In 1-D, the interval that every fitted measure must lie in. Default: a histogram's outer edges, or the range of the samples."
+          items:
+            format: double
+            type: number
+          maxItems: 2
+          minItems: 2
+          type: array
+        group_by:
+          description: The label whose values are the groups.
+          minLength: 1
+          type: string
+        levels:
+          description: "In 1-D, the number of equal probability cells. Default: 200."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        max_iterations:
+          description: The iterations after which a solver gives up.
+          format: int64
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        max_points:
+          description: "Above 1-D, a measure with more points, or more occupied bins, is first reduced to this many. Default: 4096."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        pairwise:
+          description: "Also compare every two groups, of at most 50. Default: true for up to 12 groups."
+          type: boolean
+        permutations:
+          description: "Default: 999, and 1000 more for each further 25 pairs, so that Holm's correction leaves room below 0.05."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        seed:
+          description: "Seeds every random choice. Default: 0."
+          format: int64
+          type: integer
+        select:
+          $ref: "#/components/schemas/Selection"
+          description: "The measures and columns to analyse. Default: all."
+        strata:
+          description: A label, such as a site or a subject. Measures are exchanged only with others that have the same value.
+          type: string
+        support_size:
+          description: "Above 1-D, the most atoms that the barycenter may have. Default: 1024."
+          format: int64
+          maximum: 100000
+          minimum: 1
+          type: integer
+        tolerance:
+          description: The residual at which an iterative solver stops. The default depends on the method.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+          format: double
+          type: number
+        within_bin:
+          description: "For 1-D histograms under exact methods: mass is spread over each bin (uniform, the default) or lies at its centre."
+          enum:
+            - uniform
+            - center
+          type: string
+      required:
+        - group_by
+      type: object
+    CompareRequest:
+      additionalProperties: false
+      description: Whether groups of measures differ, in their barycenters or their spreads.
+      properties:
+        dataset_id:
+          type: string
+        params:
+          $ref: "#/components/schemas/CompareParams"
+        time_limit:
+          description: Fail the job if it runs for longer than this, such as 90s or 2h.
+          type: string
+        type:
+          enum:
+            - compare
+          type: string
+      required:
+        - type
+        - dataset_id
+      type: object
+      x-result: "#/components/schemas/CompareResult"
+    CompareResult:
+      additionalProperties: false
+      properties:
+        assignments:
+          description: Each measure's place in groups, from 0.
+          items:
+            format: int64
+            type: integer
+          type: array
+        columns:
+          description: The names of the dimensions.
+          items:
+            type: string
+          type: array
+        diagnostics:
+          $ref: "#/components/schemas/Diagnostics"
+        distances:
+          description: Each measure's distance (not squared) from its group's barycenter.
+          items:
+            format: double
+            type: number
+          type: array
+        explained:
+          description: The share of total_variance that lies between the groups.
+          format: double
+          type: number
+        groups:
+          items:
+            $ref: "#/components/schemas/ComparedGroup"
+          type: array
+        ids:
+          items:
+            type: string
+          type: array
+        image:
+          description: The first axis is the rows of a picture, top first.
+          type: boolean
+        labels:
+          description: The measures' labels, in the order of ids.
+          items:
+            $ref: "#/components/schemas/RosterLabel"
+          type: array
+        location:
+          $ref: "#/components/schemas/PermutationTest"
+          description: The test of whether the groups' barycenters differ.
+        p_value:
+          description: (1+b)/(1+B), if b of the B permutations gave a statistic as large.
+          format: double
+          type: number
+        pairs:
+          description: With pairwise, the same tests on every two groups.
+          items:
+            $ref: "#/components/schemas/ComparedPair"
+          type: array
+        params:
+          $ref: "#/components/schemas/CompareParams"
+          description: The parameters with all defaults resolved; submitting them repeats the job.
+        permuted:
+          description: The statistic under the first 1000 permutations, to plot.
+          items:
+            format: double
+            type: number
+          type: array
+        reduced:
+          description: How many measures were reduced to max_points.
+          format: int64
+          type: integer
+        scores:
+          description: Each measure's place on the two leading principal axes of that space, to plot.
+          items:
+            items:
+              format: double
+              type: number
+            type: array
+          type: array
+        spread:
+          $ref: "#/components/schemas/PermutationTest"
+          description: The test of whether their Fréchet variances differ.
+        statistic:
+          format: double
+          type: number
+        strata_explained:
+          description: With strata, the share that lies between them.
+          format: double
+          type: number
+        tangent_share:
+          description: Above 1-D, the share of the mean squared Wasserstein distance from the barycenter that the tangent space holds.
+          format: double
+          type: number
+        tangent_space:
+          description: True above 1-D, where distances, variances and means are those of the tangent space at the barycenter, which approximate Wasserstein ones.
+          type: boolean
+        total_variance:
+          description: The mean squared distance of the measures from their barycenter.
+          format: double
+          type: number
+      required:
+        - location
+        - spread
+        - explained
+        - groups
+        - assignments
+        - distances
+        - params
+        - diagnostics
+        - columns
+        - ids
+        - tangent_space
+        - total_variance
+        - scores
+        - statistic
+        - p_value
+      type: object
+    ComparedGroup:
+      additionalProperties: false
+      properties:
+        barycenter:
+          $ref: "#/components/schemas/Measure"
+        count:
+          format: int64
+          type: integer
+        frechet_variance:
+          description: The mean squared distance of its measures from its barycenter.
+          format: double
+          type: number
+        name:
+          description: The label's value.
+          type: string
+      required:
+        - name
+        - count
+        - frechet_variance
+        - barycenter
+      type: object
+    ComparedPair:
+      additionalProperties: false
+      properties:
+        a:
+          type: string
+        b:
+          type: string
+        confounded:
+          description: "The two share no stratum, so they cannot be tested: their p-values are 1, and Holm's correction does not count them."
+          type: boolean
+        distance:
+          description: Between their barycenters, not squared.
+          format: double
+          type: number
+        location:
+          $ref: "#/components/schemas/PairTest"
+        p_holm:
+          description: The p-value after Holm's correction for the number of pairs.
+          format: double
+          type: number
+        p_value:
+          format: double
+          type: number
+        spread:
+          $ref: "#/components/schemas/PairTest"
+        statistic:
+          format: double
+          type: number
+      required:
+        - a
+        - b
+        - distance
+        - location
+        - spread
+        - statistic
+        - p_value
+        - p_holm
+      type: object
+    Component:
+      additionalProperties: false
+      properties:
+        cumulative_explained:
+          description: 1 − residual / total_variance.
+          format: double
+          type: number
+        cumulative_explained_interval:
+          description: With bootstrap, an interval for cumulative_explained.
+          items:
+            format: double
+            type: number
+          type: array
+        direction:
+          anyOf:
+            - items:
+                type: number
+              type: array
+            - items:
+                items:
+                  type: number
+                type: array
+              type: array
+          description: "What a unit score adds to the barycenter: a number for each quantile (in 1-D) or weight (for euclidean), else a vector for each point."
+        explained:
+          description: The share of total_variance that this component adds to those before it.
+          format: double
+          type: number
+        explained_interval:
+          description: With bootstrap, an interval for explained.
+          items:
+            format: double
+            type: number
+          type: array
+        geodesic_ratio:
+          description: "Above 1-D, the squared distance between the ends of range over the squared length of the path between them: 1 for a geodesic."
+          format: double
+          type: number
+        modes:
+          description: The barycenter moved along this component alone, by increasing t.
+          items:
+            $ref: "#/components/schemas/Mode"
+          type: array
+        range:
+          description: "[lo, hi], which holds every score."
+          items:
+            format: double
+            type: number
+          type: array
+        residual:
+          description: The mean squared distance left by this component and those before it.
+          format: double
+          type: number
+        tangent_explained:
+          description: Above 1-D, the share of tangent_variance along this direction.
+          format: double
+          type: number
+      required:
+        - direction
+        - range
+        - residual
+        - explained
+        - cumulative_explained
+        - modes
+      type: object
     Dataset:
       additionalProperties: false
       properties:
@@ -567,11 +1289,14 @@ components:
           $ref: "#/components/schemas/Selection"
           description: "The measures and columns of the against dataset. Default: all measures, and the columns with the same names."
         epsilon:
-          description: "The weight of entropy, in the data's squared units. Default: a tenth of the measures' median variance."
-          format: double
-          maximum: 1e+250
-          minimum: 1e-200
-          type: number
+          description: "The weight of entropy, in the data's squared units. Default, or \"auto\": a tenth of the measures' median variance."
+          oneOf:
+            - description: A positive number.
+              type: number
+            - description: The word "auto".
+              examples:
+                - auto
+              type: string
           x-methods:
             - sinkhorn
         grid:
@@ -854,6 +1579,10 @@ components:
           description: The choice.
           format: double
           type: number
+        iterations:
+          description: Of all the solves that the choice took.
+          format: int64
+          type: integer
         note:
           type: string
         replicates:
@@ -877,6 +1606,7 @@ components:
         - epsilon
         - candidates
         - replicates
+        - iterations
       type: object
     ErrorDetail:
       additionalProperties: false
@@ -922,6 +1652,194 @@ components:
       required:
         - figures
       type: object
+    GPCAParams:
+      additionalProperties: false
+      properties:
+        accept_unconverged:
+          description: Return the result of a solver that missed its tolerance, instead of failing.
+          type: boolean
+        bootstrap:
+          description: In 1-D, the number of resamples behind intervals for the explained shares.
+          format: int64
+          maximum: 100000
+          minimum: 20
+          type: integer
+        components:
+          description: "Default: 2, or 1 if the data has no more."
+          format: int64
+          maximum: 50
+          minimum: 1
+          type: integer
+        confidence:
+          description: "With bootstrap, the intervals' coverage. Default: 0.95."
+          exclusiveMaximum: 1
+          format: double
+          minimum: 0.5
+          type: number
+        domain:
+          description: "In 1-D, the interval that every fitted measure must lie in. Default: a histogram's outer edges, or the range of the samples."
+          items:
+            format: double
+            type: number
+          maxItems: 2
+          minItems: 2
+          type: array
+        grid:
+          $ref: "#/components/schemas/GridSpec"
+          description: "The grid that densities are compared on. Default: a histogram's own."
+          x-methods:
+            - euclidean
+        levels:
+          description: "In 1-D, the number of equal probability cells. Default: 200."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        max_iterations:
+          description: The iterations after which a solver gives up.
+          format: int64
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        max_points:
+          description: "Above 1-D, a measure with more points, or more occupied bins, is first reduced to this many. Default: 4096."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        method:
+          description: nested (the default) fits one geodesic component after another; global, in 1-D, fits them together; log is PCA in the tangent space; euclidean is PCA of the densities.
+          enum:
+            - nested
+            - global
+            - log
+            - euclidean
+          type: string
+        seed:
+          description: "Seeds every random choice. Default: 0."
+          format: int64
+          type: integer
+        select:
+          $ref: "#/components/schemas/Selection"
+          description: "The measures and columns to analyse. Default: all."
+        support_size:
+          description: "Above 1-D, the most atoms that the barycenter may have. Default: 1024."
+          format: int64
+          maximum: 100000
+          minimum: 1
+          type: integer
+        tolerance:
+          description: The residual at which an iterative solver stops. The default depends on the method.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+          format: double
+          type: number
+        within_bin:
+          description: "For 1-D histograms under exact methods: mass is spread over each bin (uniform, the default) or lies at its centre."
+          enum:
+            - uniform
+            - center
+          type: string
+      type: object
+    GPCARequest:
+      additionalProperties: false
+      description: "The main ways in which the measures vary: geodesic principal components."
+      properties:
+        dataset_id:
+          type: string
+        params:
+          $ref: "#/components/schemas/GPCAParams"
+        time_limit:
+          description: Fail the job if it runs for longer than this, such as 90s or 2h.
+          type: string
+        type:
+          enum:
+            - gpca
+          type: string
+      required:
+        - type
+        - dataset_id
+      type: object
+      x-result: "#/components/schemas/GPCAResult"
+    GPCAResult:
+      additionalProperties: false
+      properties:
+        barycenter:
+          $ref: "#/components/schemas/Measure"
+          description: "What the components move: quantiles in 1-D, points above. For euclidean, the mean of the histograms."
+        bin_sizes:
+          description: For euclidean on unequal bins, each bin's size over the mean size. Squared differences of mass are divided by it.
+          items:
+            format: double
+            type: number
+          type: array
+        columns:
+          description: The names of the dimensions.
+          items:
+            type: string
+          type: array
+        components:
+          items:
+            $ref: "#/components/schemas/Component"
+          type: array
+        diagnostics:
+          $ref: "#/components/schemas/Diagnostics"
+        ids:
+          items:
+            type: string
+          type: array
+        image:
+          description: The first axis is the rows of a picture, top first.
+          type: boolean
+        invalid_reconstructions:
+          description: "How many reconstructions are no distribution: for log in 1-D, out of order or outside the domain; for euclidean, negative somewhere."
+          format: int64
+          type: integer
+        labels:
+          description: The measures' labels, in the order of ids.
+          items:
+            $ref: "#/components/schemas/RosterLabel"
+          type: array
+        params:
+          $ref: "#/components/schemas/GPCAParams"
+          description: The parameters with all defaults resolved; submitting them repeats the job.
+        reduced:
+          description: How many measures were reduced to max_points. Their distances are those of the reduced measures.
+          format: int64
+          type: integer
+        residuals:
+          description: Each measure's squared distance from its reconstruction.
+          items:
+            format: double
+            type: number
+          type: array
+        scores:
+          description: One row a measure, one column a component.
+          items:
+            items:
+              format: double
+              type: number
+            type: array
+          type: array
+        tangent_variance:
+          description: Above 1-D, the part of total_variance that the tangent space holds.
+          format: double
+          type: number
+        total_variance:
+          description: The mean squared distance of the measures from the barycenter.
+          format: double
+          type: number
+      required:
+        - barycenter
+        - total_variance
+        - components
+        - scores
+        - residuals
+        - params
+        - diagnostics
+        - columns
+        - ids
+      type: object
     GapCertificate:
       additionalProperties: false
       properties:
@@ -959,11 +1877,14 @@ components:
           x-methods:
             - sinkhorn
         epsilon:
-          description: "The weight of entropy, in the data's squared units. Default: twice the squared grid step."
-          format: double
-          maximum: 1e+250
-          minimum: 1e-200
-          type: number
+          description: "The weight of entropy, in the data's squared units. Default, or \"auto\": twice the squared grid step."
+          oneOf:
+            - description: A positive number.
+              type: number
+            - description: The word "auto".
+              examples:
+                - auto
+              type: string
           x-methods:
             - sinkhorn
         from:
@@ -1188,19 +2109,40 @@ components:
     JobRequest:
       discriminator:
         mapping:
+          align: "#/components/schemas/AlignRequest"
           barycenter: "#/components/schemas/BarycenterRequest"
+          cluster: "#/components/schemas/ClusterRequest"
+          compare: "#/components/schemas/CompareRequest"
           distances: "#/components/schemas/DistancesRequest"
           geodesic: "#/components/schemas/GeodesicRequest"
+          gpca: "#/components/schemas/GPCARequest"
+          prepare: "#/components/schemas/PrepareRequest"
+          project: "#/components/schemas/ProjectRequest"
+          regress: "#/components/schemas/RegressRequest"
         propertyName: type
       oneOf:
         - $ref: "#/components/schemas/BarycenterRequest"
+        - $ref: "#/components/schemas/GPCARequest"
         - $ref: "#/components/schemas/DistancesRequest"
         - $ref: "#/components/schemas/GeodesicRequest"
+        - $ref: "#/components/schemas/ProjectRequest"
+        - $ref: "#/components/schemas/PrepareRequest"
+        - $ref: "#/components/schemas/AlignRequest"
+        - $ref: "#/components/schemas/CompareRequest"
+        - $ref: "#/components/schemas/RegressRequest"
+        - $ref: "#/components/schemas/ClusterRequest"
     JobResult:
       anyOf:
         - $ref: "#/components/schemas/BarycenterResult"
+        - $ref: "#/components/schemas/GPCAResult"
         - $ref: "#/components/schemas/DistancesResult"
         - $ref: "#/components/schemas/GeodesicResult"
+        - $ref: "#/components/schemas/ProjectResult"
+        - $ref: "#/components/schemas/PrepareResult"
+        - $ref: "#/components/schemas/AlignResult"
+        - $ref: "#/components/schemas/CompareResult"
+        - $ref: "#/components/schemas/RegressResult"
+        - $ref: "#/components/schemas/ClusterResult"
       description: The variant is that of the job's type.
     LabelSummary:
       additionalProperties: false
@@ -1264,6 +2206,60 @@ components:
         - weights
         - mean
       type: object
+    Mode:
+      additionalProperties: false
+      properties:
+        measure:
+          $ref: "#/components/schemas/Measure"
+        negative_mass:
+          description: For euclidean, the negative mass that was cut off to make a measure.
+          format: double
+          type: number
+        t:
+          format: double
+          type: number
+      required:
+        - t
+        - measure
+      type: object
+    PairTest:
+      additionalProperties: false
+      properties:
+        p_holm:
+          description: The p-value after Holm's correction for the number of pairs.
+          format: double
+          type: number
+        p_value:
+          format: double
+          type: number
+        statistic:
+          format: double
+          type: number
+      required:
+        - statistic
+        - p_value
+        - p_holm
+      type: object
+    PermutationTest:
+      additionalProperties: false
+      properties:
+        p_value:
+          description: (1+b)/(1+B), if b of the B permutations gave a statistic as large.
+          format: double
+          type: number
+        permuted:
+          description: The statistic under the first 1000 permutations, to plot.
+          items:
+            format: double
+            type: number
+          type: array
+        statistic:
+          format: double
+          type: number
+      required:
+        - statistic
+        - p_value
+      type: object
     PointCounts:
       additionalProperties: false
       properties:
@@ -1282,6 +2278,257 @@ components:
         - total
         - min
         - max
+      type: object
+    Prediction:
+      additionalProperties: false
+      properties:
+        adjustment:
+          description: In 1-D, how far the linear fit had to move to become a distribution within the domain.
+          format: double
+          type: number
+        at:
+          additionalProperties:
+            anyOf:
+              - type: number
+              - type: string
+              - type: boolean
+          type: object
+        extrapolated:
+          description: A numeric value lies outside the range of the data.
+          type: boolean
+        measure:
+          $ref: "#/components/schemas/Measure"
+        name:
+          description: The setting, as text.
+          type: string
+      required:
+        - name
+        - at
+        - measure
+        - extrapolated
+        - adjustment
+      type: object
+    PrepareOutcome:
+      additionalProperties: false
+      properties:
+        center:
+          description: What pooled standardisation subtracted from each column.
+          items:
+            format: double
+            type: number
+          type: array
+        scale:
+          description: What it then divided by.
+          items:
+            format: double
+            type: number
+          type: array
+        totals:
+          description: After a gate or subsampling, what is left of each measure, in the order of ids.
+          items:
+            format: double
+            type: number
+          type: array
+        type:
+          type: string
+      required:
+        - type
+      type: object
+    PrepareParams:
+      additionalProperties: false
+      properties:
+        accept_unconverged:
+          description: Return the result of a solver that missed its tolerance, instead of failing.
+          type: boolean
+        drop_empty:
+          description: Leave out a measure that a gate empties, instead of failing.
+          type: boolean
+        max_iterations:
+          description: The iterations after which a solver gives up.
+          format: int64
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        seed:
+          description: "Seeds every random choice. Default: 0."
+          format: int64
+          type: integer
+        select:
+          $ref: "#/components/schemas/Selection"
+          description: "The measures and columns to analyse. Default: all."
+        steps:
+          description: Applied in order; each sees the columns and units that the last one left.
+          items:
+            $ref: "#/components/schemas/PrepareStep"
+          maxItems: 100
+          type: array
+        tolerance:
+          description: The residual at which an iterative solver stops. The default depends on the method.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+          format: double
+          type: number
+      type: object
+    PrepareRequest:
+      additionalProperties: false
+      description: Make a new dataset by compensating, transforming, gating and subsampling.
+      properties:
+        dataset_id:
+          type: string
+        params:
+          $ref: "#/components/schemas/PrepareParams"
+        time_limit:
+          description: Fail the job if it runs for longer than this, such as 90s or 2h.
+          type: string
+        type:
+          enum:
+            - prepare
+          type: string
+      required:
+        - type
+        - dataset_id
+      type: object
+      x-result: "#/components/schemas/PrepareResult"
+    PrepareResult:
+      additionalProperties: false
+      properties:
+        dataset:
+          $ref: "#/components/schemas/Summary"
+          description: Its description.
+        dataset_id:
+          description: The new dataset.
+          type: string
+        diagnostics:
+          $ref: "#/components/schemas/Diagnostics"
+        ids:
+          items:
+            type: string
+          type: array
+        labels:
+          description: The measures' labels, in the order of ids.
+          items:
+            $ref: "#/components/schemas/RosterLabel"
+          type: array
+        params:
+          $ref: "#/components/schemas/PrepareParams"
+          description: The parameters with all defaults resolved; submitting them repeats the job.
+        steps:
+          items:
+            $ref: "#/components/schemas/PrepareOutcome"
+          type: array
+        totals:
+          description: Each measure's points, or the sum of its weights as uploaded, before the first step.
+          items:
+            format: double
+            type: number
+          type: array
+      required:
+        - dataset_id
+        - dataset
+        - totals
+        - steps
+        - params
+        - diagnostics
+        - ids
+      type: object
+    PrepareStep:
+      additionalProperties: false
+      properties:
+        base:
+          description: "For log. Default: e."
+          exclusiveMinimum: 1
+          format: double
+          type: number
+        center:
+          description: "For standardize, with scale: the values of an earlier job, to put new data on the same scale."
+          items:
+            format: double
+            type: number
+          type: array
+        cofactor:
+          description: For asinh, which gives asinh(x / cofactor). Usually 5 for mass cytometry, and 150 or more for flow.
+          exclusiveMinimum: 0
+          format: double
+          type: number
+        columns:
+          description: "The columns to keep, transform or gate on, by name or stain. Default for a transform: all but the instrument's clock."
+          items:
+            type: string
+          minItems: 1
+          type: array
+        fraction:
+          description: "For subsample, in place of size: the share of each measure's points to keep."
+          exclusiveMinimum: 0
+          format: double
+          maximum: 1
+          type: number
+        max:
+          description: "For rectangle: the greatest value kept in each column, or null for no bound."
+          items:
+            format: double
+            type:
+              - number
+              - "null"
+          type: array
+        min:
+          description: "For rectangle: the least value kept in each column, or null for no bound."
+          items:
+            format: double
+            type:
+              - number
+              - "null"
+          type: array
+        offset:
+          description: "For log, which gives log(x + offset). Default: 0."
+          format: double
+          type: number
+        outside:
+          description: "For a gate: keep the points outside it instead."
+          type: boolean
+        scale:
+          description: See center.
+          items:
+            format: double
+            type: number
+          type: array
+        scope:
+          description: "For standardize: one mean and standard deviation from all points (pooled, the default), or each measure's own."
+          enum:
+            - pooled
+            - measure
+          type: string
+        size:
+          description: "For subsample: the most points to keep of each measure."
+          format: int64
+          minimum: 1
+          type: integer
+        spillover:
+          $ref: "#/components/schemas/Spillover"
+          description: "For compensate. Default: each FCS file's own matrix."
+        type:
+          enum:
+            - columns
+            - compensate
+            - asinh
+            - log
+            - standardize
+            - standardise
+            - rectangle
+            - polygon
+            - subsample
+          type: string
+        vertices:
+          description: "For polygon: its corners in order, each a pair of values of the two columns."
+          items:
+            items:
+              format: double
+              type: number
+            type: array
+          maxItems: 1000
+          minItems: 3
+          type: array
+      required:
+        - type
       type: object
     Problem:
       additionalProperties: false
@@ -1320,6 +2567,115 @@ components:
             - https://example.com/errors/example
           format: uri
           type: string
+      type: object
+    ProjectParams:
+      additionalProperties: false
+      properties:
+        accept_unconverged:
+          description: Return the result of a solver that missed its tolerance, instead of failing.
+          type: boolean
+        max_iterations:
+          description: The iterations after which a solver gives up.
+          format: int64
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        model:
+          description: The id of a gpca job that succeeded.
+          maxLength: 100
+          minLength: 1
+          type: string
+        seed:
+          description: "Seeds every random choice. Default: 0."
+          format: int64
+          type: integer
+        select:
+          $ref: "#/components/schemas/Selection"
+          description: "The measures and columns to analyse. Default: all."
+        tolerance:
+          description: The residual at which an iterative solver stops. The default depends on the method.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+          format: double
+          type: number
+      required:
+        - model
+      type: object
+    ProjectRequest:
+      additionalProperties: false
+      description: Scores and residuals of new measures on the components of a finished gpca job.
+      properties:
+        dataset_id:
+          type: string
+        params:
+          $ref: "#/components/schemas/ProjectParams"
+        time_limit:
+          description: Fail the job if it runs for longer than this, such as 90s or 2h.
+          type: string
+        type:
+          enum:
+            - project
+          type: string
+      required:
+        - type
+        - dataset_id
+      type: object
+      x-result: "#/components/schemas/ProjectResult"
+    ProjectResult:
+      additionalProperties: false
+      properties:
+        diagnostics:
+          $ref: "#/components/schemas/Diagnostics"
+        ids:
+          items:
+            type: string
+          type: array
+        labels:
+          description: The measures' labels, in the order of ids.
+          items:
+            $ref: "#/components/schemas/RosterLabel"
+          type: array
+        p_values:
+          description: (1 + the training residuals at least as large) / (1 + their number). A small value marks an odd measure.
+          items:
+            format: double
+            type: number
+          type: array
+        params:
+          $ref: "#/components/schemas/ProjectParams"
+          description: The parameters with all defaults resolved; submitting them repeats the job.
+        reduced:
+          description: How many measures were reduced to the model's max_points.
+          format: int64
+          type: integer
+        residual_percentiles:
+          description: The percentage of the training residuals that are below each residual.
+          items:
+            format: double
+            type: number
+          type: array
+        residuals:
+          description: Each measure's squared distance from its reconstruction.
+          items:
+            format: double
+            type: number
+          type: array
+        scores:
+          description: One row a measure, one column a component.
+          items:
+            items:
+              format: double
+              type: number
+            type: array
+          type: array
+      required:
+        - scores
+        - residuals
+        - residual_percentiles
+        - p_values
+        - params
+        - diagnostics
+        - ids
       type: object
     Range:
       additionalProperties: false
@@ -1406,6 +2762,259 @@ components:
         - format
         - files
       type: object
+    RegressParams:
+      additionalProperties: false
+      properties:
+        accept_unconverged:
+          description: Return the result of a solver that missed its tolerance, instead of failing.
+          type: boolean
+        at:
+          anyOf:
+            - description: One object a prediction.
+              items:
+                additionalProperties:
+                  anyOf:
+                    - type: number
+                    - type: string
+                    - type: boolean
+                type: object
+              type: array
+            - additionalProperties:
+                anyOf:
+                  - type: number
+                  - type: string
+                  - type: boolean
+                  - items:
+                      anyOf:
+                        - type: number
+                        - type: string
+                        - type: boolean
+                    type: array
+              description: For each predictor, one value or a list of them.
+              type: object
+            - description: For each prediction, the values in the order of predictors.
+              items:
+                anyOf:
+                  - type: number
+                  - type: string
+                  - type: boolean
+                  - items:
+                      anyOf:
+                        - type: number
+                        - type: string
+                        - type: boolean
+                    type: array
+              type: array
+            - type: number
+            - type: string
+            - type: boolean
+          description: "Where to predict, as in [{\"dose\": 10, \"site\": \"A\"}], {\"dose\": [0, 10]} or, for one predictor, [0, 10]. A predictor that is left out stays at its mean. Default: each predictor in turn, at five values or at its categories."
+          examples:
+            - - dose: 10
+              - dose: 100
+        categorical:
+          description: Predictors to take as categories although they hold numbers, such as site codes.
+          items:
+            type: string
+          maxItems: 32
+          type: array
+        domain:
+          description: "In 1-D, the interval that predictions must lie in. Default: a histogram's outer edges; samples have no bounds, except that those with no negative value keep to 0 and above."
+          items:
+            format: double
+            type: number
+          maxItems: 2
+          minItems: 2
+          type: array
+        levels:
+          description: "In 1-D, the number of equal probability cells. Default: 200."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        max_iterations:
+          description: The iterations after which a solver gives up.
+          format: int64
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        max_points:
+          description: "Above 1-D, a measure with more points, or more occupied bins, is first reduced to this many. Default: 4096."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        permutations:
+          description: "Default: 999."
+          format: int64
+          maximum: 1000000
+          minimum: 1
+          type: integer
+        predictors:
+          description: Labels. One whose values are all numbers is numeric, and one with none is categorical.
+          items:
+            type: string
+          maxItems: 32
+          minItems: 1
+          type: array
+        seed:
+          description: "Seeds every random choice. Default: 0."
+          format: int64
+          type: integer
+        select:
+          $ref: "#/components/schemas/Selection"
+          description: "The measures and columns to analyse. Default: all."
+        support_size:
+          description: "Above 1-D, the most atoms that the barycenter may have. Default: 1024."
+          format: int64
+          maximum: 100000
+          minimum: 1
+          type: integer
+        tolerance:
+          description: The residual at which an iterative solver stops. The default depends on the method.
+          exclusiveMaximum: 1
+          exclusiveMinimum: 0
+          format: double
+          type: number
+        within_bin:
+          description: "For 1-D histograms under exact methods: mass is spread over each bin (uniform, the default) or lies at its centre."
+          enum:
+            - uniform
+            - center
+          type: string
+      required:
+        - predictors
+      type: object
+    RegressRequest:
+      additionalProperties: false
+      description: How the measures depend on numeric and categorical labels, with predicted distributions.
+      properties:
+        dataset_id:
+          type: string
+        params:
+          $ref: "#/components/schemas/RegressParams"
+        time_limit:
+          description: Fail the job if it runs for longer than this, such as 90s or 2h.
+          type: string
+        type:
+          enum:
+            - regress
+          type: string
+      required:
+        - type
+        - dataset_id
+      type: object
+      x-result: "#/components/schemas/RegressResult"
+    RegressResult:
+      additionalProperties: false
+      properties:
+        adjusted_r_squared:
+          description: The same, allowing for the number of coefficients.
+          format: double
+          type: number
+        barycenter:
+          $ref: "#/components/schemas/Measure"
+          description: "What the coefficients move: quantiles in 1-D, points above."
+        coefficients:
+          items:
+            $ref: "#/components/schemas/Coefficient"
+          type: array
+        columns:
+          description: The names of the dimensions.
+          items:
+            type: string
+          type: array
+        diagnostics:
+          $ref: "#/components/schemas/Diagnostics"
+        ids:
+          items:
+            type: string
+          type: array
+        image:
+          description: The first axis is the rows of a picture, top first.
+          type: boolean
+        labels:
+          description: The measures' labels, in the order of ids.
+          items:
+            $ref: "#/components/schemas/RosterLabel"
+          type: array
+        p_value:
+          description: (1+b)/(1+B), if b of the B permutations gave a statistic as large.
+          format: double
+          type: number
+        params:
+          $ref: "#/components/schemas/RegressParams"
+          description: The parameters with all defaults resolved; submitting them repeats the job.
+        permuted:
+          description: The statistic under the first 1000 permutations, to plot.
+          items:
+            format: double
+            type: number
+          type: array
+        predictions:
+          description: One for each entry of params.at.
+          items:
+            $ref: "#/components/schemas/Prediction"
+          type: array
+        r_squared:
+          description: 1 − the mean of residuals / total_variance.
+          format: double
+          type: number
+        reduced:
+          description: How many measures were reduced to max_points.
+          format: int64
+          type: integer
+        residuals:
+          description: Each measure's squared distance from its fit.
+          items:
+            format: double
+            type: number
+          type: array
+        scores:
+          description: Each measure's place on the two leading principal axes of that space, to plot.
+          items:
+            items:
+              format: double
+              type: number
+            type: array
+          type: array
+        statistic:
+          format: double
+          type: number
+        tangent_share:
+          description: Above 1-D, the share of the mean squared Wasserstein distance from the barycenter that the tangent space holds.
+          format: double
+          type: number
+        tangent_space:
+          description: True above 1-D, where distances, variances and means are those of the tangent space at the barycenter, which approximate Wasserstein ones.
+          type: boolean
+        terms:
+          description: One for each predictor.
+          items:
+            $ref: "#/components/schemas/Term"
+          type: array
+        total_variance:
+          description: The mean squared distance of the measures from their barycenter.
+          format: double
+          type: number
+      required:
+        - r_squared
+        - adjusted_r_squared
+        - terms
+        - predictions
+        - barycenter
+        - coefficients
+        - residuals
+        - params
+        - diagnostics
+        - columns
+        - ids
+        - tangent_space
+        - total_variance
+        - scores
+        - statistic
+        - p_value
+      type: object
     Roster:
       additionalProperties: false
       properties:
@@ -1489,6 +3098,72 @@ components:
         - columns
         - matrix
       type: object
+    Summary:
+      additionalProperties: false
+      properties:
+        columns:
+          description: The names of the dimensions.
+          items:
+            type: string
+          type: array
+        count:
+          description: The number of measures.
+          format: int64
+          type: integer
+        dimension:
+          format: int64
+          type: integer
+        first_ids:
+          description: The ids of the first 50 measures.
+          items:
+            type: string
+          type: array
+        image:
+          description: The first axis is the rows of a picture, top first.
+          type: boolean
+        kind:
+          enum:
+            - samples
+            - histograms
+          type: string
+        labels:
+          items:
+            $ref: "#/components/schemas/LabelSummary"
+          type: array
+        point_labels:
+          items:
+            $ref: "#/components/schemas/LabelSummary"
+          type: array
+        points:
+          $ref: "#/components/schemas/PointCounts"
+          description: For samples, the numbers of points.
+        ranges:
+          description: One for each column.
+          items:
+            $ref: "#/components/schemas/Range"
+          type: array
+        recipe:
+          description: The jobs that made this dataset from an upload, oldest first.
+          items:
+            $ref: "#/components/schemas/Derivation"
+          type: array
+        shape:
+          description: For histograms, the number of bins on each axis.
+          items:
+            format: int64
+            type: integer
+          type: array
+        spillover:
+          description: Every measure has a spillover matrix, for the compensate step of a prepare job.
+          type: boolean
+      required:
+        - kind
+        - dimension
+        - count
+        - columns
+        - ranges
+        - first_ids
+      type: object
     TableEntry:
       additionalProperties: false
       properties:
@@ -1526,6 +3201,35 @@ components:
       required:
         - tables
         - arrays
+      type: object
+    Term:
+      additionalProperties: false
+      properties:
+        levels:
+          description: If it is categorical, its values. Coefficients compare the others with the first.
+          items:
+            type: string
+          type: array
+        p_value:
+          description: From permutations of the other predictors' residuals.
+          format: double
+          type: number
+        partial_r_squared:
+          description: The share that it explains of what the other predictors leave.
+          format: double
+          type: number
+        predictor:
+          type: string
+        range:
+          description: If it is numeric, its least and greatest value.
+          items:
+            format: double
+            type: number
+          type: array
+      required:
+        - predictor
+        - partial_r_squared
+        - p_value
       type: object
     TransportPlan:
       additionalProperties: false
@@ -1770,6 +3474,15 @@ paths:
           schema:
             description: The sheet of a workbook, or the array of an NPZ file, to read.
             type: string
+        - description: "The data set to read from FCS files that hold several, from 1. Default: 1."
+          explode: false
+          in: query
+          name: data_set
+          schema:
+            description: "The data set to read from FCS files that hold several, from 1. Default: 1."
+            format: int64
+            minimum: 0
+            type: integer
         - description: "For images: true if dark pixels hold the mass, false if light ones do. Default: the border's shade is the background."
           explode: false
           in: query

@@ -164,6 +164,10 @@ func (w *wideRows) add(r row) error {
 		}
 	}
 	for j, k := range w.counts {
+		if c := &r.cells[k]; c.number && c.value >= 0 && w.missing.numbers == nil {
+			m.Weights[w.bins[j]] = c.value // nearly every cell; the general way costs as much as parsing it
+			continue
+		}
 		if r.cells[k].empty() {
 			w.empty++
 			continue

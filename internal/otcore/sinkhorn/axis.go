@@ -249,7 +249,11 @@ func (p *axisPass) timesCost(matrix []float64, block, chunk segment) []float64 {
 }
 
 func fill(values []float64, x float64) {
-	for i := range values {
+	const seed = 16
+	for i := range values[:min(seed, len(values))] {
 		values[i] = x
+	}
+	for done := seed; done < len(values); done *= 2 {
+		copy(values[done:], values[:done])
 	}
 }

@@ -55,12 +55,16 @@ func (b Barycenter) Solve(ctx context.Context, control otcore.Control) (*Solutio
 	if err != nil {
 		return nil, err
 	}
-	it := newIteration(p, p.masses, p.logMasses)
+	it := newIteration(p, p.masses, p.logMasses, gridDiameter2(b.Grid))
 	it.symmetric = p.offsets[len(p.members)]
-	if b.Grid.Dim() == 1 && b.Grid.Len() > 1 && !b.Debiased {
-		it.history.precondition(newLineLaplacian(p))
+	if !b.Debiased {
+		model, err := newMarginals(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		it.history.precondition(model)
 	}
-	from := coldEpsilon(gridDiameter2(b.Grid))
+	from := it.cold
 	if b.Start != nil {
 		from = p.resume(it.x, b.Start)
 	}

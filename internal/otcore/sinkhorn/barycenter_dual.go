@@ -90,33 +90,51 @@ func countOccupied(masses []float64) int {
 
 func (p *barycenterDual) setEpsilon(epsilon float64) { p.kernel = newGridKernel(p.Grid, epsilon) }
 
-func (p *barycenterDual) evaluate(ctx context.Context, x, logRatio []float64) (float64, error) {
-	nodes, inputs := len(p.logCenter), p.offsets[len(p.members)]
+func (p *barycenterDual) evaluate(ctx context.Context, x, logKu []float64) (float64, error) {
+	inputs := p.offsets[len(p.members)]
+	logC := x[inputs:]
+	if err := p.toCenter(ctx, x, logC); err != nil {
+		return 0, err
+	}
+	value := p.normalize()
+	if err := p.toInputs(ctx, logKu); err != nil || !p.Debiased {
+		return value, err
+	}
+	return value, p.debias(ctx, logC, logKu[inputs:])
+}
+
+// toCenter sets blurred, and logCenter to their mean plus log c if there is one.
+func (p *barycenterDual) toCenter(ctx context.Context, x, logC []float64) error {
 	err := p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
 		return p.kernel.apply(ctx, w, blurred, b.scatter(&w.a, x[unknowns.lo:unknowns.hi]))
 	})
 	if err != nil {
-		return 0, err
+		return err
 	}
-	logC := x[inputs:]
-	if err := p.average(ctx, logC); err != nil {
-		return 0, err
-	}
-	value := p.normalize()
-	err = p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
+	nodes := len(p.logCenter)
+	clear(p.logCenter)
+	copy(p.logCenter, logC)
+	perTask := min(4096, max(64, nodes/2+simd.Lanes)&^(simd.Lanes-1)) // long runs, which the processor prefetches
+	return parallel.Blocks(ctx, nodes, perTask, func(_, lo, hi int) error {
+		for m, weight := range p.weights {
+			simd.Axpy(weight, p.blurred[m*nodes+lo:m*nodes+hi], p.logCenter[lo:hi])
+		}
+		return nil
+	})
+}
+
+// toInputs sets logKu for uᵢ = r/Kvᵢ.
+func (p *barycenterDual) toInputs(ctx context.Context, logKu []float64) error {
+	return p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
 		w.b = resize(w.b, len(blurred.values))
-		for at := 0; at < len(w.b); at += nodes {
+		for at := 0; at < len(w.b); at += len(p.logCenter) {
 			simd.Sub(w.b[at:], p.logCenter, blurred.values[at:])
 		}
 		back := b.field(&w.a)
 		err := p.kernel.apply(ctx, w, back, field{p.whole, w.b})
-		b.gather(logRatio[unknowns.lo:unknowns.hi], back)
+		b.gather(logKu[unknowns.lo:unknowns.hi], back)
 		return err
 	})
-	if err != nil || !p.Debiased {
-		return value, err
-	}
-	return value, p.debias(ctx, logC, logRatio[inputs:])
 }
 
 func (p *barycenterDual) eachBatch(ctx context.Context, visit func(w *workspace, b batch, unknowns span, blurred field) error) error {
@@ -131,19 +149,6 @@ func (p *barycenterDual) eachBatch(ctx context.Context, visit func(w *workspace,
 			if err := visit(w, b, span{p.offsets[b.first], p.offsets[b.last]}, blurred); err != nil {
 				return err
 			}
-		}
-		return nil
-	})
-}
-
-// average sets logCenter to Σ wᵢ·log Kvᵢ, plus log c if there is one.
-func (p *barycenterDual) average(ctx context.Context, logC []float64) error {
-	nodes := len(p.logCenter)
-	clear(p.logCenter)
-	copy(p.logCenter, logC)
-	return parallel.Blocks(ctx, nodes, min(4096, max(64, 1<<17/len(p.members)&^3)), func(_, lo, hi int) error {
-		for m, weight := range p.weights {
-			simd.Axpy(weight, p.blurred[m*nodes+lo:m*nodes+hi], p.logCenter[lo:hi])
 		}
 		return nil
 	})

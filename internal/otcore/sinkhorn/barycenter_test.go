@@ -24,7 +24,7 @@ func solve(t testing.TB, b Barycenter, tolerance float64) *Solution {
 	t.Helper()
 	solution, err := b.Solve(t.Context(), within(tolerance))
 	if err != nil || !solution.Converged {
-		t.Fatalf("shape %v, ε %g: %+v, %v", b.Grid.Shape(), b.Epsilon, solution, err)
+		t.Fatalf("shape %v, ε %g: %+v, %v", b.Grid.Shape(), b.Epsilon, solution.Convergence, err)
 	}
 	return solution
 }
@@ -51,12 +51,35 @@ func TestBarycenterMatchesBregmanProjections(t *testing.T) {
 	}
 }
 
+// Two far modes of almost equal mass leave the dual nearly flat, and their tails reach 1e-300.
+func TestBarycentersConvergeAcrossEmptyValleys(t *testing.T) {
+	for seed := range 24 {
+		rng, dim := otcore.Rand(3, seed), 1+seed%2
+		b := Barycenter{Grid: otcore.RegularGrid([]int{200, 1 + 15*(dim-1)}[:dim], []float64{0, 0}, []float64{199, 15}), Epsilon: 2 + 30*rng.Float64()}
+		b.Weights = randomMasses(rng, 2+rng.IntN(6), 0)
+		for range b.Weights {
+			q, at := make([]float64, b.Grid.Len()), make([]float64, dim)
+			left, right, width := 60*rng.Float64(), 199-60*rng.Float64(), 0.3+8*rng.Float64()
+			for j := range q {
+				b.Grid.Node(at, j)
+				q[j] = math.Exp(-math.Pow((at[0]-left)/width, 2)) + math.Exp(-math.Pow((at[0]-right)/width, 2))
+			}
+			otcore.Normalize(q)
+			b.Inputs = append(b.Inputs, q)
+		}
+		got, tight := solve(t, b, BarycenterTolerance), solve(t, b, 1e-7)
+		if miss := distanceL1(got.Masses, tight.Masses); miss > 1e-4 || got.Iterations > 2000 {
+			t.Errorf("seed %d: %g from the limit after %d iterations", seed, miss, got.Iterations)
+		}
+	}
+}
+
 func TestDebiasedBarycenterMinimisesDivergences(t *testing.T) {
 	for seed := range 6 {
 		b := randomBarycenter(seed, 1+seed%2, 8-4*(seed%2))
 		b.Debiased, b.Epsilon = true, 1
 		got := solve(t, b, 1e-10)
-		if miss := distanceL1(got.Masses, referenceBarycenter(b, 40000)); miss > 1e-5 {
+		if miss := distanceL1(got.Masses, referenceBarycenter(b, 60000)); miss > 1e-5 {
 			t.Errorf("seed %d: %g from the reference", seed, miss)
 		}
 		entropic := func(a, c []float64) float64 {

@@ -8,6 +8,7 @@ package sinkhorn
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -54,6 +55,9 @@ type iteration struct {
 	// Their steps are halved, and with them there is no value to climb.
 	symmetric int
 
+	cold     float64 // an ε at which the problem is easy from any start
+	thorough bool    // every stage is solved to the full tolerance
+
 	x, step         []float64
 	value, residual float64
 	iterations      int
@@ -71,10 +75,10 @@ const blockLen = 2048
 
 func blocksOf(n int) int { return (n + blockLen - 1) / blockLen }
 
-func newIteration(d dual, masses, logMasses []float64) *iteration {
+func newIteration(d dual, masses, logMasses []float64, diameter2 float64) *iteration {
 	n := len(masses)
 	return &iteration{
-		dual: d, masses: masses, logMasses: logMasses, symmetric: n,
+		dual: d, masses: masses, logMasses: logMasses, symmetric: n, cold: diameter2 / 64,
 		x: slices.Clone(logMasses), step: make([]float64, n),
 		history: newHistory(masses), sums: make([]blockSums, blocksOf(n)),
 	}
@@ -86,28 +90,39 @@ func iterationMemory(n int64) int64 { return 8 * n * (2*historyLen + 13) }
 // shrink is the factor by which ε falls from one stage to the next.
 const shrink = 4
 
-// coldEpsilon returns an ε at which a problem is easy from any start.
-func coldEpsilon(diameter2 float64) float64 { return diameter2 / 64 }
-
 // solve takes x, which suits the ε given by from, to the solution at epsilon.
-// It goes down in stages, each solved roughly and extrapolated to the next.
 func (it *iteration) solve(ctx context.Context, from, epsilon float64, control otcore.Control) (otcore.Convergence, error) {
+	err := it.descend(ctx, from, epsilon, control)
+	if errors.Is(err, errStalled) {
+		// A little mass has a wide gap to cross, which it does readily only at a large ε.
+		it.thorough = true
+		copy(it.x, it.logMasses)
+		err = it.descend(ctx, max(it.cold, epsilon), epsilon, control)
+	}
+	return otcore.Convergence{Converged: it.residual <= control.Tolerance, Iterations: it.iterations, Residual: it.residual}, err
+}
+
+var errStalled = errors.New("stalled")
+
+// descend lowers ε in stages, each solved roughly and extrapolated to the next.
+func (it *iteration) descend(ctx context.Context, from, epsilon float64, control otcore.Control) error {
 	stages := max(0, int(math.Round(math.Log(max(from, epsilon)/epsilon)/math.Log(shrink))))
 	var before []float64
 	for stage := stages; stage > 0; stage-- {
 		it.dual.setEpsilon(epsilon * math.Pow(shrink, float64(stage)))
-		// Mass left out of place costs more to move at each later stage.
 		rough := control
-		rough.Tolerance = max(control.Tolerance, 1e-2*math.Exp2(float64(stage-stages)))
 		rough.MaxIterations--
+		if !it.thorough {
+			// Mass left out of place costs more to move at each later stage.
+			rough.Tolerance = max(control.Tolerance, 1e-2*math.Exp2(float64(stage-stages)))
+		}
 		if err := it.climb(ctx, rough, control.Tolerance); err != nil {
-			return otcore.Convergence{}, err
+			return err
 		}
 		before = it.extrapolate(before)
 	}
 	it.dual.setEpsilon(epsilon)
-	err := it.climb(ctx, control, control.Tolerance)
-	return otcore.Convergence{Converged: it.residual <= control.Tolerance, Iterations: it.iterations, Residual: it.residual}, err
+	return it.climb(ctx, control, control.Tolerance)
 }
 
 // extrapolate moves x to the next stage's ε, taking x to be linear in
@@ -130,19 +145,37 @@ func (it *iteration) climb(ctx context.Context, control otcore.Control, finalTol
 	if it.iterations >= control.MaxIterations {
 		return nil
 	}
-	err := it.evaluate(ctx)
-	if err == nil && it.residual > control.Tolerance {
-		err = it.history.restart(ctx, it.step)
-	}
-	for start := it.iterations; err == nil && it.residual > control.Tolerance && it.iterations < control.MaxIterations; {
+	// A preconditioner is fitted afresh after each leg. Two legs must halve the residual.
+	const leg = 40
+	start, legStart, least := it.iterations, it.iterations, 2.0
+	earlier := [2]float64{math.Inf(1), math.Inf(1)} // the least residual after each of the last two legs
+	err := it.restart(ctx, control.Tolerance)
+	for err == nil && it.residual > control.Tolerance && it.iterations < control.MaxIterations {
 		control.Progress.Toward(it.residual, finalTolerance)
-		if it.newton != nil && it.newton.wanted(it.iterations-start, it.residual) {
+		least = min(least, it.residual)
+		switch {
+		case it.newton != nil && it.newton.wanted(it.iterations-start, it.residual):
 			err = it.newtonStep(ctx, control.MaxIterations)
-		} else {
+		case it.history.preconditioner == nil || it.iterations < legStart+leg:
 			err = it.acceleratedStep(ctx, control.MaxIterations)
+		case 2*least > earlier[0] && !it.thorough && it.iterations < control.MaxIterations/10:
+			return errStalled
+		default:
+			// Sinkhorn's own step resets the lightest nodes, which the acceleration cannot see.
+			simd.Axpy(1, it.step, it.x)
+			earlier, legStart = [2]float64{earlier[1], least}, it.iterations
+			err = it.restart(ctx, control.Tolerance)
 		}
 	}
 	return err
+}
+
+// restart evaluates x and, unless it is within tolerance, starts a new history there.
+func (it *iteration) restart(ctx context.Context, tolerance float64) error {
+	if err := it.evaluate(ctx); err != nil || it.residual <= tolerance {
+		return err
+	}
+	return it.history.restart(ctx, it.step)
 }
 
 func (it *iteration) acceleratedStep(ctx context.Context, maxIterations int) error {

@@ -32,10 +32,10 @@ func (b Barycenter) Anneal(ctx context.Context, penalty Penalty, maxIterations i
 		return err
 	}
 	p := &penalizedDual{barycenterDual: plain, penalty: penalty}
-	it := newIteration(p, p.masses, p.logMasses)
 	diameter2 := max(gridDiameter2(b.Grid), b.Grid.MaxStep()*b.Grid.MaxStep())
+	it := newIteration(p, p.masses, p.logMasses, diameter2)
 	var before []float64
-	for epsilon := coldEpsilon(diameter2); ; epsilon /= shrink {
+	for epsilon := it.cold; ; epsilon /= shrink {
 		p.setEpsilon(epsilon)
 		// Mass that is out of place then costs no more than the entropy does.
 		control := otcore.Control{Tolerance: min(1e-2, 2*epsilon/diameter2), MaxIterations: maxIterations}
@@ -65,29 +65,14 @@ func (p *penalizedDual) setEpsilon(epsilon float64) {
 }
 
 func (p *penalizedDual) evaluate(ctx context.Context, x, logKu []float64) (float64, error) {
-	err := p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
-		return p.kernel.apply(ctx, w, blurred, b.scatter(&w.a, x[unknowns.lo:unknowns.hi]))
-	})
-	if err == nil {
-		err = p.average(ctx, nil)
-	}
-	if err != nil {
+	if err := p.toCenter(ctx, x, nil); err != nil {
 		return 0, err
 	}
 	value, err := p.penalty.Minimize(ctx, p.logCenter, p.Epsilon)
 	if err != nil {
 		return 0, err
 	}
-	return value, p.eachBatch(ctx, func(w *workspace, b batch, unknowns span, blurred field) error {
-		w.b = resize(w.b, len(blurred.values))
-		for at := 0; at < len(w.b); at += len(p.logCenter) {
-			simd.Sub(w.b[at:], p.logCenter, blurred.values[at:])
-		}
-		back := b.field(&w.a)
-		err := p.kernel.apply(ctx, w, back, field{p.whole, w.b})
-		b.gather(logKu[unknowns.lo:unknowns.hi], back)
-		return err
-	})
+	return value, p.toInputs(ctx, logKu)
 }
 
 func (p *penalizedDual) potentials() [][]float64 {

@@ -61,7 +61,8 @@ func (t *transport) evaluate(ctx context.Context, g, logKu []float64) (float64, 
 
 func (t *transport) solve(ctx context.Context, epsilon float64, control otcore.Control) (Value, error) {
 	t.logKv = make([]float64, len(t.a.masses))
-	it, from := newIteration(t, t.b.masses, t.b.logs), coldEpsilon(t.diameter2)
+	it := newIteration(t, t.b.masses, t.b.logs, t.diameter2)
+	from := it.cold
 	if t.same {
 		// No mass has far to go, so there is no need for stages.
 		it.symmetric, from = 0, epsilon
