@@ -60,7 +60,7 @@ func (a *answer) solve(ctx context.Context, client rig.Client) error {
 	}
 	job, err := client.Submit(ctx, a.task, id, 0)
 	if err == nil {
-		_, a.result, err = resultDigest(ctx, client, job)
+		a.result, err = resultDigest(ctx, client, job)
 	}
 	return err
 }
@@ -77,12 +77,12 @@ var (
 
 // resultDigest covers every byte of a result but its time. In place of the id
 // of a dataset that the job made, it covers that dataset.
-func resultDigest(ctx context.Context, client rig.Client, job handlers.Job) (handlers.Job, digest, error) {
-	job, result, err := client.Result(ctx, job)
+func resultDigest(ctx context.Context, client rig.Client, job handlers.Job) (digest, error) {
+	_, result, err := client.Result(ctx, job)
 	if match := derivedID.FindSubmatch(result); match != nil && err == nil {
 		var derived digest
 		derived, err = measuresDigest(ctx, client, string(match[1]))
 		result = derivedID.ReplaceAllLiteral(result, derived[:])
 	}
-	return job, sha256.Sum256(elapsed.ReplaceAll(result, nil)), err
+	return sha256.Sum256(elapsed.ReplaceAll(result, nil)), err
 }

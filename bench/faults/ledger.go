@@ -137,7 +137,7 @@ func (e entry) check(ctx context.Context, client rig.Client) error {
 	if err != nil {
 		return err
 	}
-	_, result, err := resultDigest(ctx, client, e.job)
+	result, err := resultDigest(ctx, client, e.job)
 	if err == nil && (measures != e.want.measures || result != e.want.result) {
 		err = fmt.Errorf("%s job %s, or its dataset, differs from the undisturbed one", e.job.Type, e.job.ID)
 	}

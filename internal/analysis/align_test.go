@@ -10,9 +10,9 @@ import (
 	"github.com/wasserstat/wasserstat/internal/format"
 )
 
-func (l *lab) aligned(datasetID, params string) (*AlignResult, *dataset.Dataset) {
+func (l *lab) aligned(params string) (*AlignResult, *dataset.Dataset) {
 	l.t.Helper()
-	r := run[*AlignResult](l, alignJob, datasetID, params)
+	r := run[*AlignResult](l, alignJob, "d0", params)
 	return r, l.datasets[r.DatasetID]
 }
 
@@ -29,7 +29,7 @@ func TestAlignOnTheLineMatchesRanks(t *testing.T) {
 		`{"amount": 0}`:                      {3, 1, 2, 10, 30, 20},
 		`{"amount": 0.5, "reference": "m0"}`: {3, 1, 2, 5.5, 16.5, 11},
 	} {
-		_, data := l.aligned("d0", params)
+		_, data := l.aligned(params)
 		if got := slices.Concat(data.Measures[0].Coords, data.Measures[1].Coords); !floats.EqualApprox(got, want, 1e-13) {
 			t.Errorf("%s: got %v, want %v", params, got, want)
 		}
@@ -54,7 +54,7 @@ func TestAlignKeepsEveryPointWithWhatItCarries(t *testing.T) {
 		`{"reference": "m0", "max_points": 50, "select": {"ids": ["m1"], "columns": ["x2", "x0"]}}`,
 		`{"reference": "m0", "select": {"where": {"site": "B", "kind": "T"}, "columns": ["x0", "x2"]}}`,
 	} {
-		r, aligned := l.aligned("d0", params)
+		r, aligned := l.aligned(params)
 		m := aligned.Measures[0]
 		if aligned.Len() != 1 || aligned.Labels[0].Values[0] != "B" || !slices.Equal(m.PointLabels[0].Values, kinds) || aligned.Recipe[0].Type != "align" {
 			t.Errorf("%s: labels %v, recipe %v", params, aligned.Labels, aligned.Recipe)
@@ -83,7 +83,7 @@ func TestAlignBringsMeasuresTogether(t *testing.T) {
 		"single points": {samples(2, []float64{0, 0}, []float64{4, 2}), `{}`},
 	} {
 		l := newLab(t, c.data)
-		r, aligned := l.aligned("d0", c.params)
+		r, aligned := l.aligned(c.params)
 		if before, after := l.totalDistance("d0"), l.totalDistance(r.DatasetID); after > 0.1*before || aligned.Kind != c.data.Kind {
 			t.Errorf("%s: distances went from %g to %g, as %s", name, before, after, aligned.Kind)
 		}
@@ -92,7 +92,7 @@ func TestAlignBringsMeasuresTogether(t *testing.T) {
 
 func TestAlignCorrectsShiftsBetweenPatients(t *testing.T) {
 	l := newLab(t, publicData(t, "itn/itn_tcells_fsc_ssc.csv", format.Options{}))
-	r, _ := l.aligned("d0", `{}`)
+	r, _ := l.aligned(`{}`)
 	const pairs = 15 * 14
 	before, after := l.totalDistance("d0")/pairs, l.totalDistance(r.DatasetID)/pairs
 	t.Logf("the mean distance went from %g to %g", before, after)

@@ -31,11 +31,11 @@ type BarycenterParams struct {
 	Bootstrap  int     `json:"bootstrap,omitempty" minimum:"20" maximum:"100000" methods:"exact,sinkhorn,penalized,kernel,euclidean" doc:"The number of resamples of whole measures from which to draw a confidence band. Default: no band."`
 	Confidence float64 `json:"confidence,omitempty" minimum:"0.5" maximum:"0.999" methods:"exact,sinkhorn,penalized,kernel,euclidean" doc:"The band's confidence level. Default: 0.95."`
 
-	Grid        GridSpec           `json:"grid,omitzero" methods:"sinkhorn,penalized,kernel,euclidean" doc:"The nodes that measures are binned to. Default: the histograms' own, or the samples' bounding box."`
-	Epsilon     *BarycenterEpsilon `json:"epsilon,omitempty" methods:"sinkhorn" doc:"The entropic regularisation in squared data units, or \"auto\" to choose it from the data. Default: auto for samples; twice the squared grid step for histograms, or when debiased."`
-	EpsilonRule string             `json:"epsilon_rule,omitempty" enum:"covariance,goldenshluger_lepski" methods:"sinkhorn" doc:"How \"auto\" chooses. Default: covariance."`
-	Debiased    bool               `json:"debiased,omitempty" methods:"sinkhorn" doc:"Remove the blur that epsilon adds."`
-	Floor       float64            `json:"floor,omitempty" minimum:"0" exclusiveMaximum:"1" methods:"sinkhorn,penalized" doc:"The least mass of any node; below 1 over the number of nodes. Default: 0."`
+	Grid        GridSpec `json:"grid,omitzero" methods:"sinkhorn,penalized,kernel,euclidean" doc:"The nodes that measures are binned to. Default: the histograms' own, or the samples' bounding box."`
+	Epsilon     *Epsilon `json:"epsilon,omitempty" methods:"sinkhorn" doc:"The entropic regularisation in squared data units, or \"auto\" to choose it from the data. Default: auto for samples; twice the squared grid step for histograms, or when debiased."`
+	EpsilonRule string   `json:"epsilon_rule,omitempty" enum:"covariance,goldenshluger_lepski" methods:"sinkhorn" doc:"How \"auto\" chooses. Default: covariance."`
+	Debiased    bool     `json:"debiased,omitempty" methods:"sinkhorn" doc:"Remove the blur that epsilon adds."`
+	Floor       float64  `json:"floor,omitempty" minimum:"0" exclusiveMaximum:"1" methods:"sinkhorn,penalized" doc:"The least mass of any node; below 1 over the number of nodes. Default: 0."`
 
 	Gamma float64 `json:"gamma,omitempty" minimum:"1e-200" maximum:"1e200" methods:"penalized" doc:"The weight of the squared Sobolev norm of the density. Required."`
 	Order int     `json:"order,omitempty" minimum:"1" maximum:"3" methods:"penalized" doc:"The highest derivative in the Sobolev norm. Default: the dimension."`
@@ -71,36 +71,6 @@ func (w *BarycenterWeights) UnmarshalJSON(text []byte) error {
 		return json.Unmarshal(text, &w.Label)
 	}
 	return json.Unmarshal(text, &w.List)
-}
-
-// BarycenterEpsilon is a number, or a word that asks for one to be chosen.
-type BarycenterEpsilon struct {
-	Value float64
-	Word  string
-}
-
-const autoEpsilon = "auto"
-
-// Schema implements huma.SchemaProvider.
-func (BarycenterEpsilon) Schema(huma.Registry) *huma.Schema {
-	return eitherSchema(&huma.Schema{Type: huma.TypeNumber, Description: "A positive number."},
-		&huma.Schema{Type: huma.TypeString, Description: `The word "auto".`, Examples: []any{autoEpsilon}})
-}
-
-// MarshalJSON implements json.Marshaler.
-func (e BarycenterEpsilon) MarshalJSON() ([]byte, error) {
-	if e.Word != "" {
-		return json.Marshal(e.Word)
-	}
-	return json.Marshal(e.Value)
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (e *BarycenterEpsilon) UnmarshalJSON(text []byte) error {
-	if bytes.HasPrefix(text, []byte(`"`)) {
-		return json.Unmarshal(text, &e.Word)
-	}
-	return json.Unmarshal(text, &e.Value)
 }
 
 // Bandwidth is one number for all columns, or one for each.

@@ -2,37 +2,15 @@ package analysis
 
 import (
 	"fmt"
-	"os"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/wasserstat/wasserstat/internal/format"
-	"github.com/wasserstat/wasserstat/internal/realdata"
 )
 
-// barycenterLab returns a lab whose dataset is a public file.
-func barycenterLab(t *testing.T, name string, options format.Options) *lab {
-	t.Helper()
-	file, err := os.Open(realdata.Path(t, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	options.MaxBytes = 1 << 30
-	decoder := format.NewDecoder(options)
-	if err := decoder.Add(t.Context(), "", file); err != nil {
-		t.Fatal(err)
-	}
-	data, _, err := decoder.Finish(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return newLab(t, data)
-}
-
 func TestBarycenterOfFirstNames(t *testing.T) {
-	l := barycenterLab(t, "insee_names/names_1900_2013_wide.csv", format.Options{})
+	l := newLab(t, publicData(t, "insee_names/names_1900_2013_wide.csv", format.Options{}))
 	got := barycenterOf(l, `{"bootstrap":1000}`)
 	near(t, "mean", got.Barycenter.Mean[0], 1973.310, 1e-3)
 	near(t, "standard deviation", stat.PopStdDev(got.Barycenter.Quantiles, nil), 15.166, 1e-3)
@@ -43,7 +21,7 @@ func TestBarycenterOfFirstNames(t *testing.T) {
 }
 
 func TestAutoEpsilonOnTCellsCostsUnderTwentySolves(t *testing.T) {
-	l := barycenterLab(t, "itn/itn_tcells_fsc_ssc.csv", format.Options{})
+	l := newLab(t, publicData(t, "itn/itn_tcells_fsc_ssc.csv", format.Options{}))
 	auto := barycenterOf(l, `{}`)
 	one := barycenterOf(l, fmt.Sprintf(`{"epsilon":%v}`, auto.Selection.Candidates[0])).Diagnostics.Iterations
 	all := auto.Selection.Iterations + auto.Diagnostics.Iterations

@@ -50,18 +50,15 @@ func sinkhornBarycenterCost(problem sinkhorn.Barycenter, n int) Cost {
 
 func (p *BarycenterParams) resolveEpsilon(kind dataset.Kind, grid otcore.Grid) error {
 	const field = "params.epsilon"
-	diameter2 := gridEpsilon(grid)
-	for _, axis := range grid.Axes {
-		diameter2 += math.Pow(axis[len(axis)-1]-axis[0], 2)
-	}
+	diameter2 := gridEpsilon(grid) + grid.Diameter2()
 	least, most := min(sinkhorn.MinEpsilon(diameter2), gridEpsilon(grid)), 1e30*diameter2
 	if least < 1e-250 {
 		return invalid.Field("params.grid", "its step of %g is too small to square; rescale the data with a prepare job", grid.MaxStep())
 	}
 	if p.Epsilon == nil {
-		p.Epsilon = &BarycenterEpsilon{Value: gridEpsilon(grid)}
+		p.Epsilon = &Epsilon{Value: gridEpsilon(grid)}
 		if p.EpsilonRule != "" || kind == dataset.Samples && !p.Debiased {
-			p.Epsilon = &BarycenterEpsilon{Word: autoEpsilon}
+			p.Epsilon = &Epsilon{Word: autoEpsilon}
 		}
 	}
 	switch e := p.Epsilon; {
@@ -90,7 +87,7 @@ func (p *BarycenterParams) fitSinkhorn(ctx context.Context, c cohort, problem si
 		if selection, err = p.selectEpsilon(ctx, c, problem, progress.Part(0, 0.9)); err != nil {
 			return gridFit{}, err
 		}
-		p.Epsilon, p.EpsilonRule, progress = &BarycenterEpsilon{Value: selection.Epsilon}, "", progress.Part(0.9, 1)
+		p.Epsilon, p.EpsilonRule, progress = &Epsilon{Value: selection.Epsilon}, "", progress.Part(0.9, 1)
 	}
 	problem.Epsilon = p.Epsilon.Value
 	fit, err := p.solveSinkhorn(ctx, problem, progress)

@@ -43,7 +43,7 @@ func (d *decoder[P]) decode(raw json.RawMessage) (*P, error) {
 	var found huma.ValidateResult
 	huma.Validate(d.registry, d.schema, huma.NewPathBuffer([]byte("params"), len("params")), huma.ModeWriteToServer, fields, &found)
 	if len(found.Errors) > 0 {
-		detail := found.Errors[0].(huma.ErrorDetailer).ErrorDetail() //nolint:errorlint // the validator wraps nothing
+		detail := found.Errors[0].(huma.ErrorDetailer).ErrorDetail()
 		return nil, invalid.Field(detail.Location, "%s", detail.Message)
 	}
 	if err := json.Unmarshal(raw, params); err != nil {

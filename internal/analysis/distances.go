@@ -16,14 +16,14 @@ var distancesJob = define("distances", "Wasserstein distances between all pairs 
 // DistancesParams asks for a matrix of distances.
 type DistancesParams struct {
 	Common
-	Method        string             `json:"method,omitempty" enum:"exact,sinkhorn,sliced" doc:"exact (the default) gives W2; sinkhorn its entropic relatives; sliced a Monte Carlo mean over 1-D projections, for very large clouds."`
-	Against       string             `json:"against,omitempty" doc:"The id of a dataset whose measures are the matrix's columns. Default: all pairs within the dataset."`
-	AgainstSelect dataset.Selection  `json:"against_select,omitzero" doc:"The measures and columns of the against dataset. Default: all measures, and the columns with the same names."`
-	Plan          bool               `json:"plan,omitempty" methods:"exact" doc:"Also return the optimal plan. The job must have one pair."`
-	WithinBin     dataset.WithinBin  `json:"within_bin,omitempty" enum:"uniform,center" methods:"exact" doc:"For 1-D histograms: mass is spread over each bin (uniform, the default) or lies at its centre."`
-	Epsilon       *BarycenterEpsilon `json:"epsilon,omitempty" methods:"sinkhorn" doc:"The weight of entropy, in the data's squared units. Default, or \"auto\": a tenth of the measures' median variance."`
-	Grid          GridSpec           `json:"grid,omitzero" methods:"sinkhorn" doc:"Bin the measures on this grid first. Default: no binning."`
-	Projections   int                `json:"projections,omitempty" minimum:"2" maximum:"1000000" methods:"sliced" doc:"The number of directions. Default: 192."`
+	Method        string            `json:"method,omitempty" enum:"exact,sinkhorn,sliced" doc:"exact (the default) gives W2; sinkhorn its entropic relatives; sliced a Monte Carlo mean over 1-D projections, for very large clouds."`
+	Against       string            `json:"against,omitempty" doc:"The id of a dataset whose measures are the matrix's columns. Default: all pairs within the dataset."`
+	AgainstSelect dataset.Selection `json:"against_select,omitzero" doc:"The measures and columns of the against dataset. Default: all measures, and the columns with the same names."`
+	Plan          bool              `json:"plan,omitempty" methods:"exact" doc:"Also return the optimal plan. The job must have one pair."`
+	WithinBin     dataset.WithinBin `json:"within_bin,omitempty" enum:"uniform,center" methods:"exact" doc:"For 1-D histograms: mass is spread over each bin (uniform, the default) or lies at its centre."`
+	Epsilon       *Epsilon          `json:"epsilon,omitempty" methods:"sinkhorn" doc:"The weight of entropy, in the data's squared units. Default, or \"auto\": a tenth of the measures' median variance."`
+	Grid          GridSpec          `json:"grid,omitzero" methods:"sinkhorn" doc:"Bin the measures on this grid first. Default: no binning."`
+	Projections   int               `json:"projections,omitempty" minimum:"2" maximum:"1000000" methods:"sliced" doc:"The number of directions. Default: 192."`
 }
 
 // DistancesResult holds matrices with one row for each of ids, and one column

@@ -73,7 +73,7 @@ func matchingColumns(data, other *dataset.Dataset) ([]string, error) {
 	switch {
 	case missing < 0:
 		return names, nil
-	case len(names) == len(theirs) && !(slices.ContainsFunc(names, named) && slices.ContainsFunc(theirs, named)):
+	case len(names) == len(theirs) && (!slices.ContainsFunc(names, named) || !slices.ContainsFunc(theirs, named)):
 		return theirs, nil
 	}
 	return nil, invalid.Field("params.against", "that dataset has no column %s, only %s; list in against_select.columns the ones that stand for %s, "+

@@ -31,7 +31,7 @@ func planSinkhornDistances(pairs pairing, p *DistancesParams) (task[DistancesRes
 	lo, hi := otcore.Bounds(clouds...)
 	diameter2 := otcore.Cost(lo, hi)
 	if e.grid.Axes != nil {
-		diameter2 = gridDiameter2(e.grid)
+		diameter2 = e.grid.Diameter2()
 	}
 	var err error
 	if p.Epsilon, err = fixEpsilon(p.Epsilon, cmp.Or(medianVariance(clouds), diameter2, 10)/10, diameter2); err != nil {
@@ -40,23 +40,14 @@ func planSinkhornDistances(pairs pairing, p *DistancesParams) (task[DistancesRes
 	return task[DistancesResult]{cost: e.cost(), leaner: `use a coarser grid or method "sliced", or ` + fewerPairs, run: e.run}, nil
 }
 
-func gridDiameter2(grid otcore.Grid) float64 {
-	var sum float64
-	for _, nodes := range grid.Axes {
-		span := nodes[len(nodes)-1] - nodes[0]
-		sum += span * span
-	}
-	return sum
-}
-
 // fixEpsilon returns the ε of a job that has no sample to choose one from, so
 // that "auto" is its default. Diameter2 is the squared extent of the data.
-func fixEpsilon(given *BarycenterEpsilon, standard, diameter2 float64) (*BarycenterEpsilon, error) {
+func fixEpsilon(given *Epsilon, standard, diameter2 float64) (*Epsilon, error) {
 	least := max(sinkhorn.MinEpsilon(diameter2), 1e-250)
 	most := 1e30 * max(diameter2, standard, least)
 	switch {
 	case given == nil || given.Word == autoEpsilon:
-		return &BarycenterEpsilon{Value: max(standard, least)}, nil
+		return &Epsilon{Value: max(standard, least)}, nil
 	case given.Value <= 0:
 		return nil, invalid.Field("params.epsilon", `must be a positive number or "auto"`)
 	case given.Value < least || given.Value > most:

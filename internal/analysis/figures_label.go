@@ -48,7 +48,7 @@ func (r Roster) colourings() []colouring {
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b colouring) int { return cmp.Compare(len(a.legend.Entries), len(b.legend.Entries)) })
-	if all := append(groups, numbers...); all != nil {
+	if all := slices.Concat(groups, numbers); all != nil {
 		return all
 	}
 	return []colouring{plainColouring}

@@ -24,13 +24,13 @@ var geodesicJob = define("geodesic", "The shortest path from one measure to anot
 type GeodesicParams struct {
 	Common
 	Line
-	From     string             `json:"from,omitempty" doc:"The id of the measure at time 0. Default: the first, if there are two."`
-	To       string             `json:"to,omitempty" doc:"The id of the measure at time 1. Default: the other, if there are two."`
-	Times    []float64          `json:"times,omitempty" minItems:"1" maxItems:"1000" doc:"Times from 0 to 1. Default: 0, 0.25, 0.5, 0.75 and 1."`
-	Method   string             `json:"method,omitempty" enum:"exact,sinkhorn,euclidean" doc:"exact (the default) moves mass along the optimal plan; sinkhorn gives smooth barycenters on a grid; euclidean is the mixture."`
-	Epsilon  *BarycenterEpsilon `json:"epsilon,omitempty" methods:"sinkhorn" doc:"The weight of entropy, in the data's squared units. Default, or \"auto\": twice the squared grid step."`
-	Debiased bool               `json:"debiased,omitempty" methods:"sinkhorn" doc:"Remove the blur that epsilon adds."`
-	Grid     GridSpec           `json:"grid,omitzero" methods:"sinkhorn" doc:"The grid on which measures are binned. Default: the histograms' own, or one that covers both samples."`
+	From     string    `json:"from,omitempty" doc:"The id of the measure at time 0. Default: the first, if there are two."`
+	To       string    `json:"to,omitempty" doc:"The id of the measure at time 1. Default: the other, if there are two."`
+	Times    []float64 `json:"times,omitempty" minItems:"1" maxItems:"1000" doc:"Times from 0 to 1. Default: 0, 0.25, 0.5, 0.75 and 1."`
+	Method   string    `json:"method,omitempty" enum:"exact,sinkhorn,euclidean" doc:"exact (the default) moves mass along the optimal plan; sinkhorn gives smooth barycenters on a grid; euclidean is the mixture."`
+	Epsilon  *Epsilon  `json:"epsilon,omitempty" methods:"sinkhorn" doc:"The weight of entropy, in the data's squared units. Default, or \"auto\": twice the squared grid step."`
+	Debiased bool      `json:"debiased,omitempty" methods:"sinkhorn" doc:"Remove the blur that epsilon adds."`
+	Grid     GridSpec  `json:"grid,omitzero" methods:"sinkhorn" doc:"The grid on which measures are binned. Default: the histograms' own, or one that covers both samples."`
 }
 
 // GeodesicResult holds the path at each time.

@@ -14,7 +14,7 @@ func planSinkhornGeodesic(ends *dataset.Dataset, p *GeodesicParams) (task[Geodes
 	if err != nil {
 		return task[GeodesicResult]{}, err
 	}
-	if p.Epsilon, err = fixEpsilon(p.Epsilon, gridEpsilon(grid), gridDiameter2(grid)); err != nil {
+	if p.Epsilon, err = fixEpsilon(p.Epsilon, gridEpsilon(grid), grid.Diameter2()); err != nil {
 		return task[GeodesicResult]{}, err
 	}
 	if p.Debiased {

@@ -52,7 +52,7 @@ func planGPCA(_ context.Context, in *input, p *GPCAParams) (work task[GPCAResult
 		return work, invalid.Field("params.method", "global is offered in 1-D only, and this data has %d dimensions; "+
 			"use nested or log, or choose one column with select.columns", data.Dim())
 	}
-	if err := p.Tangent.resolve(data); err != nil {
+	if err := p.resolve(data); err != nil {
 		return work, err
 	}
 	atoms := p.atoms(data)

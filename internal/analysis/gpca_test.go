@@ -53,7 +53,7 @@ func movedBumps(n int, shape ...int) (data *dataset.Dataset, places, widths []fl
 		}
 		for j := range grid.Len() {
 			grid.Node(node, j)
-			radius2 := math.Pow(node[0]-places[i], 2)
+			radius2 := otcore.Cost(node[:1], places[i:])
 			for k := 1; k < len(shape); k++ {
 				radius2 += math.Pow(node[k]-float64(shape[k])/2, 2)
 			}

@@ -31,6 +31,7 @@ type Report[P any] struct {
 	Diagnostics Diagnostics `json:"diagnostics"`
 }
 
+//nolint:unused // define calls it through a type parameter, which the linter cannot follow
 func (r *Report[P]) report() *Report[P] { return r }
 
 // Diagnostics says how the solver fared.

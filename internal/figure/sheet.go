@@ -152,7 +152,7 @@ func around(p *plot.Plot, area vg.Rectangle) vg.Rectangle {
 
 func (p *page) draw(c draw.Canvas) {
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	room := p.size.X - 2*pageMargin
 	top := p.size.Y - pageMargin
 	write(c, titleText, text.XLeft, vg.Point{X: pageMargin, Y: top - lineHeight/2}, fit(titleText, p.title, room))

@@ -54,7 +54,7 @@ func TestNPYThatMustBeRefused(t *testing.T) {
 	refusal(t, "pickled", asSamples, body(rawNPY("|O", "False", "2,", binary.BigEndian, []byte{})))
 	refusal(t, "not a real number", asSamples, body(rawNPY("<c16", "False", "2,", binary.BigEndian, []byte{})))
 	refusal(t, "holds no measure", asSamples, body(npyOf(t, []int{0, 3})))
-	if !refusal(t, "memory", asHistograms, body(npyOf(t, []int{1, 100_000, 100_000}))).TooLarge {
+	if !refusal(t, "memory", asHistograms, body(npyOf(t, []int{1, 100_000, 100_000}))) {
 		t.Error("a grid past the limit must be too large")
 	}
 

@@ -48,7 +48,7 @@ func TestLimits(t *testing.T) {
 		{"more than 1 measures", Options{MaxMeasures: 1}, longJSON},
 		{"more than 1 files", Options{MaxFiles: 1}, zipped(t, upload{"a.csv", longCSV}, upload{"b.csv", longCSV})},
 	} {
-		if !refusal(t, c.phrase, c.options, body(c.content)).TooLarge {
+		if !refusal(t, c.phrase, c.options, body(c.content)) {
 			t.Errorf("%s: not marked as too large", c.phrase)
 		}
 	}

@@ -43,7 +43,7 @@ func decode(t testing.TB, options Options, files ...upload) (*dataset.Dataset, R
 }
 
 // refusal checks that an upload is refused as the user's error, in words that hold the phrase.
-func refusal(t testing.TB, phrase string, options Options, files ...upload) *invalid.Error {
+func refusal(t testing.TB, phrase string, options Options, files ...upload) (tooLarge bool) {
 	t.Helper()
 	data, _, err := tryDecode(t, options, files...)
 	refused, ok := errors.AsType[*invalid.Error](err)
@@ -52,10 +52,7 @@ func refusal(t testing.TB, phrase string, options Options, files ...upload) *inv
 	} else if !ok || !strings.Contains(err.Error(), phrase) {
 		t.Errorf("%.80q: got %v, want a refusal with %q", files[0].content, err, phrase)
 	}
-	if !ok {
-		return &invalid.Error{}
-	}
-	return refused
+	return ok && refused.TooLarge
 }
 
 func asJSON(t testing.TB, data *dataset.Dataset) string {

@@ -47,7 +47,7 @@ func TestJSONThatMustBeRefused(t *testing.T) {
 		`{"measures": [{"points": [1, 2], "weights": [1e308, 1e308]}]}`:          "overflows",
 		`{"measures": [{"points": [1, 2], "weights": []}]}`:                      "0 weights for 2 points",
 		`{"measures": [{"id": "a", "points": [1]}, {"id": "a", "points": [1]}]}`: `duplicate id "a"`,
-		`{"measures": [{"points": [1], "wieghts": [1]}]}`:                        "measures[0].wieghts: unknown field",
+		`{"measures": [{"points": [1], "masses": [1]}]}`:                         "measures[0].masses: unknown field",
 		`{"measures": [{"points": [1], "labels": {"a": [1]}}]}`:                  "measures[0].labels.a",
 		`{"measures": [{"points": [1], "points": [2]}]}`:                         "duplicate",
 		`{"measures": []}`:               "at least one measure",

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -73,7 +74,7 @@ func sniff(in *bufio.Reader) (fileFormat, error) {
 	switch {
 	case len(start) == 0 && err == io.EOF:
 		return "", invalid.Errorf("the upload is empty; send a file, as with curl --data-binary @data.csv")
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return "", err
 	case fcsSignature.Match(start):
 		return formatFCS, nil
@@ -102,7 +103,7 @@ func (d *Decoder) openText(r io.Reader) (*bufio.Reader, fileFormat, error) {
 	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(fallback)))
 	start, err := text.Peek(text.Size())
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return nil, "", err
 	case bytes.IndexByte(start, 0) >= 0:
 		return nil, "", invalid.Errorf("this is neither text nor a format that is read (xlsx, Parquet, NPY, NPZ, FCS, PNG, JPEG, TIFF, zip, gzip); " +

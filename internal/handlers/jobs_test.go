@@ -141,7 +141,9 @@ func TestARunningJobIsWatchedAndCancelled(t *testing.T) {
 	s.Do("DELETE "+queued, "").Expect(204)
 
 	s.Do("POST "+job+"/cancel", "").Expect(200, `"status":"canceled"`)
-	if awaits("canceled"); events.Scan() && events.Scan() {
+	awaits("canceled")
+	events.Scan() // the blank line that ends that event
+	if events.Scan() {
 		t.Errorf("an event after the end: %s", events.Text())
 	}
 	s.Do("GET /v1/jobs?status=canceled&dataset_id="+data, "").Expect(200, strings.TrimPrefix(job, "/v1/jobs/"))

@@ -54,8 +54,10 @@ func (p puppet) Plan(ctx context.Context, request analysis.Request) (*analysis.P
 	return &analysis.Plan{Cost: cost, Datasets: []string{request.DatasetID}, Run: run}, nil
 }
 
-func (p *performance) succeed() {
-	p.ending <- func() (*analysis.Output, error) { return &analysis.Output{JSON: []byte(`{}`)}, nil }
+func (p *performance) succeed() { p.end(&analysis.Output{JSON: []byte(`{}`)}, nil) }
+
+func (p *performance) end(output *analysis.Output, err error) {
+	p.ending <- func() (*analysis.Output, error) { return output, err }
 }
 
 // The params of puppet jobs.

@@ -27,7 +27,7 @@ func TestAJobReportsProgressAndPublishesItsDataset(t *testing.T) {
 			t.Errorf("progress is %v", job.Progress)
 		}
 		derived := &analysis.Derived{ID: uuid.NewString(), Data: points(t, 7)}
-		run.ending <- func() (*analysis.Output, error) { return &analysis.Output{JSON: []byte(`{}`), Derived: derived}, nil }
+		run.end(&analysis.Output{JSON: []byte(`{}`), Derived: derived}, nil)
 		n.ends(id, store.Succeeded, "")
 		stored, err := n.load(t.Context(), derived.ID)
 		n.must(err)

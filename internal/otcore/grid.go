@@ -139,3 +139,13 @@ func Edges(nodes []float64) []float64 {
 	edges[n] = nodes[n-1] + (nodes[n-1] - edges[n-1])
 	return edges
 }
+
+// Diameter2 returns the squared distance between opposite corners.
+func (g Grid) Diameter2() float64 {
+	var sum float64
+	for _, axis := range g.Axes {
+		width := axis[len(axis)-1] - axis[0]
+		sum += width * width
+	}
+	return sum
+}

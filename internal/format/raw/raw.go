@@ -4,6 +4,7 @@ package raw
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -143,7 +144,7 @@ func (r *Reader) Read(ctx context.Context, t Type, n int) ([]float64, error) {
 		}
 		block := values[len(values):min(cap(values), len(values)+blockValues)]
 		if err := r.fill(t, block); err != nil {
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				err = io.ErrUnexpectedEOF
 			}
 			return nil, err

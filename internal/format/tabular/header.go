@@ -57,7 +57,7 @@ func open(source *Source, options Options, ofLabels bool) (*table, error) {
 // readHead returns the first rows that are not blank.
 func (t *table) readHead() (rows []row, err error) {
 	for len(rows) == 0 {
-		if t.first, err = t.source.next(); err == io.EOF {
+		if t.first, err = t.source.next(); errors.Is(err, io.EOF) {
 			return nil, invalid.Errorf("the table is empty; send one with a header and rows of data")
 		} else if err != nil {
 			return nil, err

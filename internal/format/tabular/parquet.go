@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"math/big"
@@ -77,7 +78,7 @@ func (p *parquetReader) next() (_ chunk, err error) {
 		if err := p.budget.Unpack(uint64(size)); err != nil {
 			return nil, err
 		}
-		if err == io.EOF || err == nil && n == 0 {
+		if errors.Is(err, io.EOF) || err == nil && n == 0 {
 			err, p.rows, p.groups = p.rows.Close(), nil, p.groups[1:]
 		}
 		if err != nil {

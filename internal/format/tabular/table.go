@@ -9,6 +9,7 @@ package tabular
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -190,7 +191,7 @@ func (t *table) scan(ctx context.Context, collect func() collector) error {
 			next, err := t.source.next()
 			if more = err == nil; more {
 				batch = append(batch, next)
-			} else if err != io.EOF {
+			} else if !errors.Is(err, io.EOF) {
 				return err
 			}
 		}

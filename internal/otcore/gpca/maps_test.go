@@ -51,7 +51,7 @@ func TestNestedMapsAreGeodesicsWithTrueResiduals(t *testing.T) {
 	}
 	for c, span := range nested.Ranges {
 		path := segment{Space: e.Space, direction: nested.Directions.Row(c)}
-		ratio := coldDistance2(t, e.Move(path.vector(span.Lo)), e.Move(path.vector(span.Hi))) / math.Pow(span.Hi-span.Lo, 2)
+		ratio := coldDistance2(t, e.Move(path.vector(span.Lo)), e.Move(path.vector(span.Hi))) / ((span.Hi - span.Lo) * (span.Hi - span.Lo))
 		if ratio < 0.99 || math.Abs(ratio-nested.Ratios[c]) > 1e-9 {
 			t.Errorf("component %d has ratio %g, reported as %g", c, ratio, nested.Ratios[c])
 		}

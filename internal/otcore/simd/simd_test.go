@@ -122,7 +122,10 @@ func TestParabola(t *testing.T) {
 	for range 300 {
 		rows := 1 + rng.IntN(12)
 		p, src := Parabola{random(rng, rows, 5), rng.Float64()}, Tile(random(rng, rows*Lanes, 3))
-		lowered := func(i int) float64 { return src[i] - math.Pow(p.Nodes[i/Lanes]-p.Center, 2) }
+		lowered := func(i int) float64 {
+			gap := p.Nodes[i/Lanes] - p.Center
+			return src[i] - gap*gap
+		}
 		top := p.Max(src)
 		agree(t, "Max", top[:], 1e-14, func(l int) float64 {
 			best := math.Inf(-1)

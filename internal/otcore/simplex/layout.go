@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/kd"
 	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
 )
 
@@ -14,8 +15,7 @@ import (
 // Merging equal points keeps data with few distinct values from flooding the
 // search with ties.
 //
-// Sites are in the order of a k-d tree that splits at powers of two, so any
-// aligned run of 2ᵏ sites is a compact cell. In 1-D they are sorted.
+// Sites are in the order of kd.Sort. In 1-D they are sorted.
 type layout struct {
 	first []int32 // a point at each site
 	next  []int32 // for each point, another at its site, or none
@@ -25,11 +25,11 @@ type layout struct {
 
 func newLayout(ctx context.Context, c otcore.Cloud) layout {
 	l := mergeEqual(c)
-	keys := make([]float64, len(l.first))
 	if c.Dim > 1 {
-		splitCells(ctx, c, l.first, keys)
+		kd.Sort(ctx, c, l.first, 2)
 		return l
 	}
+	keys := make([]float64, len(l.first))
 	for s, i := range l.first {
 		keys[s] = c.Coords[i]
 	}
@@ -81,67 +81,4 @@ func (l layout) holds(c otcore.Cloud) bool {
 		}
 	}
 	return true
-}
-
-// splitCells orders points as a k-d tree. Keys is scratch of the same length.
-func splitCells(ctx context.Context, c otcore.Cloud, points []int32, keys []float64) {
-	if len(points) <= 2 || len(points) > 1<<12 && ctx.Err() != nil {
-		return
-	}
-	axis := widestAxis(c, points)
-	for s, i := range points {
-		keys[s] = c.Coords[int(i)*c.Dim+axis]
-	}
-	half := 1 << (bits.Len(uint(len(points)-1)) - 1)
-	selectLeast(points, keys, half)
-	splitCells(ctx, c, points[:half], keys[:half])
-	splitCells(ctx, c, points[half:], keys[half:])
-}
-
-// widestAxis returns the axis of greatest variance, judging many points by a few of them.
-func widestAxis(c otcore.Cloud, points []int32) int {
-	step := 1 + len(points)/128
-	count := float64((len(points) + step - 1) / step)
-	widest, most := 0, -1.0
-	for axis := range c.Dim {
-		coords := c.Coords[axis:]
-		origin := coords[int(points[0])*c.Dim]
-		var sum, squares float64
-		for s := step; s < len(points); s += step {
-			d := coords[int(points[s])*c.Dim] - origin
-			sum, squares = sum+d, squares+d*d
-		}
-		if spread := squares*count - sum*sum; spread > most {
-			widest, most = axis, spread
-		}
-	}
-	return widest
-}
-
-// selectLeast moves the k points with the least keys to the front (Hoare).
-func selectLeast(points []int32, keys []float64, k int) {
-	state := uint64(len(keys))
-	for lo, hi := 0, len(keys)-1; lo < k && k <= hi; {
-		state = state*6364136223846793005 + 1442695040888963407
-		a, b, c := keys[lo], keys[lo+int((state>>32)*uint64(hi-lo+1)>>32)], keys[k]
-		pivot := max(min(a, b), min(max(a, b), c))
-		i, j := lo, hi
-		for i <= j {
-			for keys[i] < pivot {
-				i++
-			}
-			for keys[j] > pivot {
-				j--
-			}
-			if i <= j {
-				keys[i], keys[j], points[i], points[j] = keys[j], keys[i], points[j], points[i]
-				i, j = i+1, j-1
-			}
-		}
-		if k <= j {
-			hi = j
-		} else {
-			lo = i
-		}
-	}
 }

@@ -2,7 +2,6 @@ package sinkhorn
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
@@ -55,7 +54,7 @@ func (b Barycenter) Solve(ctx context.Context, control otcore.Control) (*Solutio
 	if err != nil {
 		return nil, err
 	}
-	it := newIteration(p, p.masses, p.logMasses, gridDiameter2(b.Grid))
+	it := newIteration(p, p.masses, p.logMasses, b.Grid.Diameter2())
 	it.symmetric = p.offsets[len(p.members)]
 	if !b.Debiased {
 		model, err := newMarginals(ctx, p)
@@ -137,12 +136,4 @@ func (b Barycenter) input(i int) []float64 {
 		q[j] = (1-b.Floor*float64(len(q)))*q[j] + b.Floor
 	}
 	return q
-}
-
-func gridDiameter2(grid otcore.Grid) float64 {
-	var sum float64
-	for _, axis := range grid.Axes {
-		sum += math.Pow(axis[len(axis)-1]-axis[0], 2)
-	}
-	return sum
 }

@@ -62,7 +62,8 @@ func TestBarycentersConvergeAcrossEmptyValleys(t *testing.T) {
 			left, right, width := 60*rng.Float64(), 199-60*rng.Float64(), 0.3+8*rng.Float64()
 			for j := range q {
 				b.Grid.Node(at, j)
-				q[j] = math.Exp(-math.Pow((at[0]-left)/width, 2)) + math.Exp(-math.Pow((at[0]-right)/width, 2))
+				x, y := (at[0]-left)/width, (at[0]-right)/width
+				q[j] = math.Exp(-x*x) + math.Exp(-y*y)
 			}
 			otcore.Normalize(q)
 			b.Inputs = append(b.Inputs, q)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
-	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 )
 
@@ -166,28 +165,4 @@ func (p *cloudPair) links(ctx context.Context, g []float64) ([]link, error) {
 		return nil, err
 	}
 	return slices.Concat(stripes...), err
-}
-
-// inSpatialOrder reorders a weighted cloud in place so that each run of Lanes
-// points is compact, by halving it along its widest axis.
-func inSpatialOrder(c otcore.Cloud) otcore.Cloud {
-	n := c.Len()
-	if n <= simd.Lanes {
-		return c
-	}
-	lo, hi := otcore.Bounds(c)
-	simd.Sub(hi, hi, lo)
-	axis, keys := slices.Index(hi, slices.Max(hi)), make([]float64, n)
-	for i := range keys {
-		keys[i] = c.Point(i)[axis]
-	}
-	old := otcore.Cloud{Dim: c.Dim, Coords: slices.Clone(c.Coords), Weights: slices.Clone(c.Weights)}
-	for i, from := range quantile.Order(keys) {
-		copy(c.Point(i), old.Point(int(from)))
-		c.Weights[i] = old.Weights[from]
-	}
-	half := tilesOf(n) / 2 * simd.Lanes
-	inSpatialOrder(otcore.Cloud{Dim: c.Dim, Coords: c.Coords[:half*c.Dim], Weights: c.Weights[:half]})
-	inSpatialOrder(otcore.Cloud{Dim: c.Dim, Coords: c.Coords[half*c.Dim:], Weights: c.Weights[half:]})
-	return c
 }

@@ -75,7 +75,8 @@ func (p *gridPair) links(ctx context.Context, g []float64) ([]link, error) {
 		return nil, nil
 	}
 	if p.points == nil {
-		p.points = newCloudPair(inSpatialOrder(p.grid.Cloud(p.histograms[0])), p.grid.Cloud(p.histograms[1]))
+		origin := make([]float64, p.grid.Dim())
+		p.points = newCloudPair(arranged(ctx, p.grid.Cloud(p.histograms[0]), origin), p.grid.Cloud(p.histograms[1]))
 	}
 	p.points.setEpsilon(p.epsilon)
 	return p.points.links(ctx, g)

@@ -22,7 +22,7 @@ func TestGridKernelIsExactAtAnyRange(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, want := range denseBlur(sources, targets, g, epsilon) {
-			if !(math.Abs(got[i]-want) <= 1e-11+1e-13*(spread+gridDiameter2(grid)/epsilon)) {
+			if !(math.Abs(got[i]-want) <= 1e-11+1e-13*(spread+grid.Diameter2()/epsilon)) {
 				t.Fatalf("seed %d, shape %v, ε %g: [%d] = %.15g, want %.15g", seed, grid.Shape(), epsilon, i, got[i], want)
 			}
 		}

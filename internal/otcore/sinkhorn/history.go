@@ -2,6 +2,7 @@ package sinkhorn
 
 import (
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -95,12 +96,12 @@ func (h *history) quasiNewton() mixture {
 		return mixture{step: h.stride}
 	}
 	var alpha [historyLen]float64
-	for i := len(h.pairs) - 1; i >= 0; i-- {
-		dot := h.pairs[i].sStep
+	for i, p := range slices.Backward(h.pairs) {
+		dot := p.sStep
 		for j := i + 1; j < len(h.pairs); j++ {
 			dot -= alpha[j] * h.pairs[j].sy[j-i]
 		}
-		alpha[i] = dot / h.pairs[i].sy[0]
+		alpha[i] = dot / p.sy[0]
 	}
 	newest := h.pairs[len(h.pairs)-1]
 	m := mixture{step: newest.sy[0] / newest.yy[0]}

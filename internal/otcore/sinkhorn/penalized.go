@@ -32,7 +32,7 @@ func (b Barycenter) Anneal(ctx context.Context, penalty Penalty, maxIterations i
 		return err
 	}
 	p := &penalizedDual{barycenterDual: plain, penalty: penalty}
-	diameter2 := max(gridDiameter2(b.Grid), b.Grid.MaxStep()*b.Grid.MaxStep())
+	diameter2 := max(b.Grid.Diameter2(), b.Grid.MaxStep()*b.Grid.MaxStep())
 	it := newIteration(p, p.masses, p.logMasses, diameter2)
 	var before []float64
 	for epsilon := it.cold; ; epsilon /= shrink {

@@ -2,6 +2,7 @@ package sinkhorn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
 )
@@ -43,8 +44,8 @@ func eachOccupied(shape []int, histograms [][]float64, visit func(histogram int,
 			if mass > 0 {
 				visit(h, node)
 			}
-			for k := len(node) - 1; k >= 0; k-- {
-				if node[k]++; node[k] < shape[k] {
+			for k, size := range slices.Backward(shape) {
+				if node[k]++; node[k] < size {
 					break
 				}
 				node[k] = 0

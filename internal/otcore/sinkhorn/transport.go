@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wasserstat/wasserstat/internal/otcore"
+	"github.com/wasserstat/wasserstat/internal/otcore/kd"
 	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 )
 
@@ -86,7 +87,7 @@ func (t *transport) solve(ctx context.Context, epsilon float64, control otcore.C
 // Histograms solves the problem between two histograms on one grid.
 func Histograms(ctx context.Context, grid otcore.Grid, a, b []float64, epsilon float64, control otcore.Control) (Value, error) {
 	pair := newGridPair(grid, a, b)
-	t := transport{geometry: pair, a: pair.a, b: newMarginal(occupied(nil, b)), diameter2: gridDiameter2(grid), same: slices.Equal(a, b)}
+	t := transport{geometry: pair, a: pair.a, b: newMarginal(occupied(nil, b)), diameter2: grid.Diameter2(), same: slices.Equal(a, b)}
 	return t.solve(ctx, epsilon, control)
 }
 
@@ -101,7 +102,7 @@ func Clouds(ctx context.Context, a, b otcore.Cloud, epsilon float64, control otc
 	same := slices.Equal(a.Coords, b.Coords) && slices.Equal(a.Weights, b.Weights)
 	// A translation changes the cost by a constant and the plan not at all.
 	aMean, bMean := a.Mean(), b.Mean()
-	a, b = inSpatialOrder(centered(a, aMean)), inSpatialOrder(centered(b, bMean))
+	a, b = arranged(ctx, a, aMean), arranged(ctx, b, bMean)
 	pair := newCloudPair(a, b)
 	lo, hi := otcore.Bounds(a, b)
 	t := transport{geometry: pair, a: newMarginal(a.Weights), b: newMarginal(b.Weights), diameter2: otcore.Cost(lo, hi), same: same}
@@ -117,15 +118,15 @@ func CloudsMemory(n, m int) int64 {
 	return iterationMemory(size) + cloudPairMemory(size) + newtonMemory(int64(n), int64(m))
 }
 
-// centered returns the points of positive mass, less the mean.
-func centered(c otcore.Cloud, mean []float64) otcore.Cloud {
+// arranged returns the points of positive mass, less an origin, so ordered that each run of Lanes is compact.
+func arranged(ctx context.Context, c otcore.Cloud, origin []float64) otcore.Cloud {
+	order := slices.DeleteFunc(kd.Indices(c.Len()), func(i int32) bool { return c.Weight(int(i)) == 0 })
+	kd.Sort(ctx, c, order, simd.Lanes)
 	moved := otcore.Cloud{Dim: c.Dim}
-	for i, mass := range c.Masses() {
-		if mass > 0 {
-			moved.Weights = append(moved.Weights, mass)
-			for k, x := range c.Point(i) {
-				moved.Coords = append(moved.Coords, x-mean[k])
-			}
+	for _, i := range order {
+		moved.Weights = append(moved.Weights, c.Weight(int(i)))
+		for k, x := range c.Point(int(i)) {
+			moved.Coords = append(moved.Coords, x-origin[k])
 		}
 	}
 	return moved

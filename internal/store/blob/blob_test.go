@@ -23,9 +23,10 @@ func noise(n int) []byte {
 	return content
 }
 
-func put(t testing.TB, s *blob.Store, key string, content []byte, writeSize int) {
+// put stores content under the key "a".
+func put(t testing.TB, s *blob.Store, content []byte, writeSize int) {
 	t.Helper()
-	size, err := s.Put(t.Context(), key, func(w io.Writer) error {
+	size, err := s.Put(t.Context(), "a", func(w io.Writer) error {
 		for chunk := range slices.Chunk(content, writeSize) {
 			if _, err := w.Write(chunk); err != nil {
 				return err
@@ -77,7 +78,7 @@ func TestBackendsConform(t *testing.T) {
 func conform(t *testing.T, s *blob.Store) {
 	for _, size := range []int{0, 1, 1 << 20, 17 << 20} {
 		content := noise(size)
-		put(t, s, "a", content, 3<<20)
+		put(t, s, content, 3<<20)
 		if got, err := get(t, s, "a", 1<<20); err != nil || !bytes.Equal(got, content) {
 			t.Errorf("%d bytes came back as %d, %v", size, len(got), err)
 		}
@@ -101,7 +102,7 @@ func TestAnySizesOfWriteAndReadAgree(t *testing.T) {
 	s, all := blob.Memory(), noise(3<<20)
 	rapid.Check(t, func(r *rapid.T) {
 		content := all[:rapid.IntRange(0, len(all)).Draw(r, "size")]
-		put(t, s, "a", content, rapid.IntRange(100, 2<<20).Draw(r, "write"))
+		put(t, s, content, rapid.IntRange(100, 2<<20).Draw(r, "write"))
 		if got, err := get(t, s, "a", rapid.IntRange(100, 2<<20).Draw(r, "read")); err != nil || !bytes.Equal(got, content) {
 			r.Fatalf("%d bytes came back as %d, %v", len(content), len(got), err)
 		}
@@ -111,7 +112,7 @@ func TestAnySizesOfWriteAndReadAgree(t *testing.T) {
 func TestDamageIsNeverDelivered(t *testing.T) {
 	s, dir := openDisk(t)
 	content := noise(200_000)
-	put(t, s, "a", content, 1000)
+	put(t, s, content, 1000)
 	stored, err := os.ReadFile(filepath.Join(dir, "a"))
 	if err != nil {
 		t.Fatal(err)
@@ -152,6 +153,6 @@ func BenchmarkDiskPut(b *testing.B) {
 	content := noise(64 << 20)
 	b.SetBytes(int64(len(content)))
 	for b.Loop() {
-		put(b, s, "a", content, len(content))
+		put(b, s, content, len(content))
 	}
 }
