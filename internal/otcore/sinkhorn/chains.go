@@ -127,10 +127,24 @@ func (c *chains) setResistors(task, m int, weight float64) {
 		}
 		if outer := min(level, 1-level); outer > tail {
 			gap := c.positions[c.nodes[j+1]] - c.positions[c.nodes[j]]
-			c.band[j], c.resistance[j] = c.bands[node], 2*c.share*gap/max(c.density[node], valley*outer)
+			conductance := max(c.density[node], valley*outer) / (2 * gap)
+			c.band[j], c.resistance[j] = c.bands[node], c.share/max(conductance, c.splitting(node, level))
 			c.sums[task][c.band[j]] += weight * c.resistance[j]
 		}
 	}
+}
+
+// splitting returns the conductance that is left when ε is far below the grid's
+// step: that of the one node of the barycenter whose mass a level cuts in two.
+func (c *chains) splitting(node int, level float64) float64 {
+	below, above := level, c.levels[node]-level
+	if node > 0 {
+		below -= c.levels[node-1]
+	}
+	if above <= 0 {
+		return 0
+	}
+	return below * above / (below + above)
 }
 
 // setCurrents takes a member's step, times its masses, and the step's mean. The
