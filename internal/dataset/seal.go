@@ -10,6 +10,7 @@ import (
 	"github.com/wasserstat/wasserstat/internal/otcore"
 	"github.com/wasserstat/wasserstat/internal/otcore/parallel"
 	"github.com/wasserstat/wasserstat/internal/otcore/quantile"
+	"github.com/wasserstat/wasserstat/internal/otcore/simd"
 )
 
 // MaxCoordinate bounds a coordinate's size, so that sums of squared distances stay finite.
@@ -88,11 +89,8 @@ func (d *Dataset) sealMeasure(m *Measure) error {
 	if m.Total != 0 && m.sealed == m.contents(d.Dim()) {
 		return nil
 	}
-	for i, x := range m.Coords {
-		if !(math.Abs(x) <= MaxCoordinate) {
-			return fmt.Errorf("point %d has %v in column %s; coordinates must be finite and within ±%g, so remove or correct it",
-				i/d.Dim(), x, invalid.Quote(d.Columns[i%d.Dim()].Name), MaxCoordinate)
-		}
+	if err := d.checkCoordinates(m.Coords); err != nil {
+		return err
 	}
 	if err := m.scale(d.Dim()); err != nil {
 		return err
@@ -106,19 +104,30 @@ func (d *Dataset) sealMeasure(m *Measure) error {
 	return nil
 }
 
+func (d *Dataset) checkCoordinates(coords []float64) error {
+	if simd.Dot(coords, coords) < MaxCoordinate*MaxCoordinate/2 {
+		return nil
+	}
+	for i, x := range coords {
+		if !(math.Abs(x) <= MaxCoordinate) {
+			return fmt.Errorf("point %d has %v in column %s; coordinates must be finite and within ±%g, so remove or correct it",
+				i/d.Dim(), x, invalid.Quote(d.Columns[i%d.Dim()].Name), MaxCoordinate)
+		}
+	}
+	return nil
+}
+
 func (m *Measure) scale(dim int) error {
 	if m.Weights == nil {
 		m.Total = float64(len(m.Coords) / dim)
 		return nil
 	}
-	var sum otcore.Sum
 	for j, w := range m.Weights {
 		if !(w >= 0 && w <= math.MaxFloat64) {
 			return fmt.Errorf("weight %d is %v; a mass must be finite and not negative", j, w)
 		}
-		sum.Add(w)
 	}
-	total := sum.Value()
+	total := otcore.Total(m.Weights)
 	switch {
 	case total == 0:
 		return fmt.Errorf("its %d weights are all zero, so its total mass is zero; remove it or give it some mass", len(m.Weights))

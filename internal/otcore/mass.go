@@ -14,11 +14,7 @@ func Uniform(n int) []float64 {
 // Normalize scales masses in place to sum to 1, and returns their former sum.
 // If that sum is zero or not finite, it leaves them as they are.
 func Normalize(masses []float64) float64 {
-	var sum Sum
-	for _, m := range masses {
-		sum.Add(m)
-	}
-	total := sum.Value()
+	total := Total(masses)
 	if total > 0 && total <= math.MaxFloat64 {
 		for i := range masses {
 			masses[i] /= total
@@ -32,11 +28,21 @@ func Normalize(masses []float64) float64 {
 type Sum struct{ high, low float64 }
 
 // Add adds x to the sum.
-func (s *Sum) Add(x float64) {
+func (s *Sum) Add(x float64) { *s = s.plus(x) }
+
+func (s Sum) plus(x float64) Sum {
 	next := s.high + x
 	part := next - s.high
-	s.low += (s.high - (next - part)) + (x - part)
-	s.high = next
+	return Sum{next, s.low + ((s.high - (next - part)) + (x - part))}
+}
+
+// Total returns the Sum of the values.
+func Total(values []float64) float64 {
+	var s Sum // never addressed, so that it stays in registers
+	for _, x := range values {
+		s = s.plus(x)
+	}
+	return s.high + s.low
 }
 
 // Value returns the sum so far.

@@ -182,7 +182,10 @@ func (s *rowScanner) row(cells []cell) ([]cell, error) {
 	for {
 		x, n := number.Prefix(text[s.at:], s.mark)
 		if end := s.at + n; n > 0 && (end == len(text) || endsCell(text[end], delimiter)) {
-			cells, s.at = append(cells, cell{text[s.at:end], x, true}), end
+			// Field by field, since building a cell and copying it stalls the processor.
+			cells = slices.Grow(cells, 1)[:len(cells)+1]
+			c := &cells[len(cells)-1]
+			c.text, c.value, c.number, s.at = text[s.at:end], x, true, end
 		} else {
 			content, err := s.cell()
 			if err != nil {

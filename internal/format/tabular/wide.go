@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasserstat/wasserstat/internal/dataset"
 	"github.com/wasserstat/wasserstat/internal/invalid"
+	"github.com/wasserstat/wasserstat/internal/otcore"
 )
 
 // wideTable reads a histogram from each row.
@@ -129,7 +130,7 @@ func (w *wideTable) dropTotal() {
 	for bin, want := range total.Weights {
 		var sum float64
 		for _, m := range w.data.Measures[:last] {
-			sum += m.Weights[bin]
+			sum += m.Weights[bin] * m.Total / total.Total
 		}
 		if math.Abs(sum-want) > 1e-3*want {
 			return
@@ -185,6 +186,7 @@ func (w *wideRows) add(r row) error {
 	if !m.HasMass() {
 		return invalid.Errorf("line %d: measure %s has a total mass of zero; remove the row, or give it some mass", r.line, invalid.Quote(m.ID))
 	}
+	m.Total = otcore.Normalize(m.Weights) // in place and while in cache, where Seal would have to copy
 	for _, k := range w.labels {
 		w.labelValues = append(w.labelValues, w.texts.text(r.at(k)))
 	}

@@ -109,18 +109,24 @@ func (s *sorter) sortDigits(keys []uint64, order []int32, low uint) {
 		for value, count := range next {
 			next[value], start = start, start+count
 		}
-		for i, key := range from {
-			place := &next[key>>shift&mask]
-			to[*place] = key
-			if i < len(fromOrder) {
-				toOrder[*place] = fromOrder[i]
-			}
-			*place++
+		if len(order) > 0 {
+			scatter(toOrder, fromOrder, from, *next, shift)
 		}
+		scatter(to, from, from, *next, shift)
 		from, to, fromOrder, toOrder = to, from, toOrder, fromOrder
 	}
 	copy(keys, from)
 	copy(order, fromOrder)
+}
+
+// scatter moves each value to the next place for its key's digit.
+func scatter[T any](to, values []T, keys []uint64, places [1 << digitBits]uint32, shift uint) {
+	values = values[:len(keys)]
+	for i, key := range keys {
+		digit := key >> (shift & 63) % uint64(len(places))
+		place := places[digit]
+		to[place], places[digit] = values[i], place+1
+	}
 }
 
 func insertionSort(keys []uint64, order []int32) {

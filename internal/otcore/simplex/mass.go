@@ -35,11 +35,7 @@ func apportion(dst []int64, c otcore.Cloud, total int64) []int64 {
 		}
 		return dst
 	}
-	var sum otcore.Sum
-	for _, w := range c.Weights {
-		sum.Add(w)
-	}
-	scale, heaviest := float64(total)/sum.Value(), 0
+	scale, heaviest := float64(total)/otcore.Total(c.Weights), 0
 	for i, w := range c.Weights {
 		dst[i] = int64(math.Ceil(w * scale))
 		total -= dst[i]
