@@ -9,13 +9,18 @@ import (
 
 func TestBudgetLetsShortJobsPassButNotStarve(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b, held := &budget{limit: 100}, map[string]func(){}
+		b, held := &budget{limit: 100}, map[string]chan func(){}
 		ctx, cancel := context.WithCancel(t.Context())
 		ask := func(name string, bytes int64, short bool) {
-			go func() { held[name], _ = b.acquire(ctx, bytes, short) }()
+			granted := make(chan func(), 1)
+			held[name] = granted
+			go func() {
+				release, _ := b.acquire(ctx, bytes, short)
+				granted <- release
+			}()
 			synctest.Wait()
 		}
-		end := func(name string) { held[name](); synctest.Wait() }
+		end := func(name string) { (<-held[name])(); synctest.Wait() }
 		expect := func(bytes int64, why string) {
 			t.Helper()
 			if b.held() != bytes {
