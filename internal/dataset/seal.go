@@ -106,7 +106,7 @@ func (d *Dataset) sealMeasure(m *Measure) error {
 
 func (d *Dataset) checkCoordinates(coords []float64) error {
 	if simd.Dot(coords, coords) < MaxCoordinate*MaxCoordinate/2 {
-		return nil
+		return nil // none can be too large, or NaN, if the sum of their squares is neither
 	}
 	for i, x := range coords {
 		if !(math.Abs(x) <= MaxCoordinate) {

@@ -23,6 +23,17 @@ func Normalize(masses []float64) float64 {
 	return total
 }
 
+// Occupied returns the number of nodes that hold mass.
+func Occupied(masses []float64) int {
+	count := 0
+	for _, mass := range masses {
+		if mass > 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // Sum adds numbers with an error that does not grow with their count
 // (Knuth's two-sum). The zero value is an empty sum.
 type Sum struct{ high, low float64 }

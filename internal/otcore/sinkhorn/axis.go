@@ -248,6 +248,7 @@ func (p *axisPass) timesCost(matrix []float64, block, chunk segment) []float64 {
 	return p.weighted
 }
 
+// fill doubles what it has filled, since copying is vectorised and a plain loop is not.
 func fill(values []float64, x float64) {
 	const seed = 16
 	for i := range values[:min(seed, len(values))] {

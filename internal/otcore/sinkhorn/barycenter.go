@@ -45,7 +45,7 @@ type Solution struct {
 // Memory returns the bytes that Solve needs, for inputs with no empty nodes.
 func (b Barycenter) Memory() int64 {
 	nodes, inputs := int64(b.Grid.Len()), int64(len(b.Inputs))
-	return iterationMemory((inputs+1)*nodes) + 8*nodes*(2*inputs+8+4*int64(parallel.Width())) + kernelMemory(b.Grid)
+	return iterationMemory((inputs+1)*nodes) + marginalsMemory(inputs*nodes) + 8*nodes*(2*inputs+8+4*int64(parallel.Width())) + kernelMemory(b.Grid)
 }
 
 // Solve finds the barycenter.

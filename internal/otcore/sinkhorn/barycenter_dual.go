@@ -48,7 +48,7 @@ func newBarycenterDual(ctx context.Context, b Barycenter) (*barycenterDual, erro
 	for i, weight := range b.Weights {
 		if weight > 0 {
 			p.members, p.weights = append(p.members, i), append(p.weights, weight)
-			p.offsets = append(p.offsets, p.offsets[len(p.offsets)-1]+countOccupied(b.input(i)))
+			p.offsets = append(p.offsets, p.offsets[len(p.offsets)-1]+otcore.Occupied(b.input(i)))
 		}
 	}
 	unknowns := p.offsets[len(p.members)]
@@ -76,16 +76,6 @@ func newBarycenterDual(ctx context.Context, b Barycenter) (*barycenterDual, erro
 		p.batches[first/size] = batch{newSupport(b.Grid, inputs...), first, last}
 		return nil
 	})
-}
-
-func countOccupied(masses []float64) int {
-	n := 0
-	for _, mass := range masses {
-		if mass > 0 {
-			n++
-		}
-	}
-	return n
 }
 
 func (p *barycenterDual) setEpsilon(epsilon float64) { p.kernel = newGridKernel(p.Grid, epsilon) }

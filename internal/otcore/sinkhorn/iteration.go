@@ -85,7 +85,7 @@ func newIteration(d dual, masses, logMasses []float64, diameter2 float64) *itera
 }
 
 // iterationMemory returns the bytes that an iteration on n unknowns takes.
-func iterationMemory(n int64) int64 { return 8 * n * (2*historyLen + 13) }
+func iterationMemory(n int64) int64 { return 8 * n * (2*historyLen + 9) }
 
 // shrink is the factor by which ε falls from one stage to the next.
 const shrink = 4

@@ -19,6 +19,9 @@ type marginals struct {
 	norms   []float64 // per task
 }
 
+// marginalsMemory bounds the bytes that preconditioning n unknowns takes, the history's share included.
+func marginalsMemory(n int64) int64 { return 8 * 7 * n }
+
 func newMarginals(ctx context.Context, p *barycenterDual) (*marginals, error) {
 	const maxTasks, unknownsPerTask = 32, 1 << 12
 	members := len(p.members)
@@ -59,9 +62,11 @@ func (g *marginals) fit(ctx context.Context) error {
 }
 
 func (g *marginals) apply(ctx context.Context, direction, step []float64) (float64, error) {
+	clear(g.norms)
 	err := g.each(ctx, func(task, m int) {
 		lo, hi := g.offsets[m], g.offsets[m+1]
 		simd.Mul(direction[lo:hi], g.masses[lo:hi], step[lo:hi])
+		g.norms[task] += simd.Dot(direction[lo:hi], step[lo:hi])
 		mean := simd.Dot(g.masses[lo:hi], step[lo:hi]) / g.weights[m]
 		for _, c := range g.chains {
 			c.setCurrents(task, m, c.links[lo:hi], direction[lo:hi], mean)
@@ -73,16 +78,12 @@ func (g *marginals) apply(ctx context.Context, direction, step []float64) (float
 	for _, c := range g.chains {
 		c.setCommon()
 	}
-	clear(g.norms)
 	err = g.each(ctx, func(task, m int) {
 		lo, hi := g.offsets[m], g.offsets[m+1]
-		simd.Mul(direction[lo:hi], g.masses[lo:hi], step[lo:hi])
-		norm := simd.Dot(direction[lo:hi], step[lo:hi])
 		copy(direction[lo:hi], step[lo:hi])
 		for _, c := range g.chains {
-			norm += c.addPotential(m, g.weights[m], c.links[lo:hi], direction[lo:hi])
+			g.norms[task] += c.addPotential(m, g.weights[m], c.links[lo:hi], direction[lo:hi])
 		}
-		g.norms[task] += norm
 	})
 	return floats.Sum(g.norms), err
 }

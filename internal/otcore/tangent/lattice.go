@@ -79,21 +79,10 @@ func leastFactor(count, limit, dim int) int {
 	return max(1, int(math.Ceil(math.Pow(float64(count)/float64(limit), 1/float64(dim))-1e-9)))
 }
 
-// Occupied returns the number of nodes that hold mass.
-func Occupied(masses []float64) int {
-	count := 0
-	for _, mass := range masses {
-		if mass > 0 {
-			count++
-		}
-	}
-	return count
-}
-
 // Coarsen returns masses on a grid as at most limit points: the nodes that hold
 // mass or, if there are too many, the centroids of the smallest blocks that will do.
 func Coarsen(grid otcore.Grid, masses []float64, limit int) otcore.Cloud {
-	count := Occupied(masses)
+	count := otcore.Occupied(masses)
 	if count <= limit {
 		return grid.Cloud(masses)
 	}

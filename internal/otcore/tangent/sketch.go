@@ -41,7 +41,7 @@ func NewSketch(ctx context.Context, grid otcore.Grid, histograms [][]float64, si
 		if len(sample) >= sketchHistograms && len(sample)*min(grid.Len(), sketchNodes) >= sketchValues {
 			break
 		}
-		sample, occupied = append(sample, histograms[i]), occupied+Occupied(histograms[i])
+		sample, occupied = append(sample, histograms[i]), occupied+otcore.Occupied(histograms[i])
 	}
 	for factor := leastFactor(occupied/len(sample), size, grid.Dim()); ; factor++ {
 		coarse := newBlocks(grid, factor)
@@ -52,10 +52,10 @@ func NewSketch(ctx context.Context, grid otcore.Grid, histograms [][]float64, si
 		if err != nil {
 			return Sketch{}, err
 		}
-		if Occupied(masses) <= size {
+		if otcore.Occupied(masses) <= size {
 			return Sketch{Lattice: coarse.lattice, Atoms: coarse.lattice.Cloud(masses)}, nil
 		}
-		factor = max(factor, int(float64(factor)*math.Pow(float64(Occupied(masses))/float64(size), 1/float64(grid.Dim()))))
+		factor = max(factor, int(float64(factor)*math.Pow(float64(otcore.Occupied(masses))/float64(size), 1/float64(grid.Dim()))))
 	}
 }
 
